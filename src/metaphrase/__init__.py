@@ -1,0 +1,1 @@
+"""Train and compare translation models on a small corpus."""

@@ -1,0 +1,1 @@
+"""Getting sentence pairs: fetching, reading, cleaning and splitting."""

@@ -1,0 +1,1 @@
+"""The translation models, behind the one interface that search needs."""

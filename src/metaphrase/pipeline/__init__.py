@@ -1,0 +1,1 @@
+"""The six stages, and the only code that knows Hydra, DVC or MLflow."""

@@ -1,0 +1,1 @@
+"""From sentences to tokens, and from tokens to vectors."""
