@@ -21,7 +21,7 @@ SOURCE_WORDS = {"source", "src", "original", "input", "πηγή", "πρωτότ�
 TARGET_WORDS = {"target", "tgt", "trg", "translation", "translated", "output", "reference", "μετάφραση"}
 FILLER_WORDS = {"text", "sentence", "sentences", "segment", "phrase", "modern", "κείμενο", "πρόταση"}
 NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*")
-NO_SENTENCE = re.compile(r"[^\s\d]*\d\S*|[\d\W]+|\w+://\S+|CC[- ]?(BY|0).*", re.ASCII)  # ids, dates, links, credits
+NO_SENTENCE = re.compile(r"[!-/:-~]*\d[!-~]*|[\d\W]+|\w+://\S+|CC[- ]?(BY|0).*")  # ids, dates, links, credits
 
 
 def read_rows(rows: Iterable[Row], path: Path, settings: ReadSettings, *, has_header: bool = False) -> Reading:
