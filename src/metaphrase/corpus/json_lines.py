@@ -20,7 +20,7 @@ def read_json_lines(path: Path, member: str | None, settings: ReadSettings) -> R
         raise UserError(f"{path}, line {broken[0]}: not a JSON object. JSON Lines has one whole object on each line.")
     keys = list(dict.fromkeys(key for _, record in first for key in record))[:MAX_COLUMNS]
     rows = ((line, [record.get(key, "") for key in keys]) for line, record in chain(first, records))
-    reading = read_rows(chain([(0, keys)], rows), path, settings, has_header=True)
+    reading = read_rows(chain([(0, keys)], rows), path, settings)
     for line in broken:
         reading.drop("not a JSON object", line)
     return reading

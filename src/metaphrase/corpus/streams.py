@@ -35,7 +35,7 @@ def open_binary(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
                 stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
             yield stream
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
-        raise UserError(f"{path} is a damaged or cut-off archive ({error or 'it ends early'}).") from error
+        raise UserError(f"{path} is a damaged or cut-off archive ({str(error) or 'it ends early'}).") from error
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror or error}.") from error
 
@@ -85,11 +85,11 @@ def read_bytes(path: Path, member: str | None = None, *, lines: bool = True) -> 
         while piece := stream.read(MAX_LINE_BYTES):
             data += piece
             count += piece.count(b"\n")
-            if lines and len(data) - line_start > MAX_LINE_BYTES:
-                if data.find(b"\n", line_start, line_start + MAX_LINE_BYTES + 1) < 0:
-                    line = data.count(b"\n", 0, line_start) + 1
-                    raise UserError(f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES:,} bytes.")
-                line_start = data.rfind(b"\n") + 1
+            line_end = data.find(b"\n", -len(piece))
+            if lines and (line_end if line_end >= 0 else len(data)) - line_start > MAX_LINE_BYTES:
+                line = data.count(b"\n", 0, line_start) + 1
+                raise UserError(f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES:,} bytes.")
+            line_start = max(line_start, data.rfind(b"\n", -len(piece)) + 1)
             check_size(path, len(data), count)
     return bytes(data)
 
@@ -111,16 +111,17 @@ def read_text(path: Path, encoding: str | None, member: str | None = None) -> st
 
     # Code pages are never guessed. Unicode stays allowed beside one, as the setting covers all files of a run.
     allowed = ["utf_8", "utf_16", *([codec(encoding)] if encoding else [])]
-    match = from_bytes(read_bytes(path, member), cp_isolation=allowed, threshold=math.inf).best()
-    if match is None or "\0" in str(match):
+    matches = from_bytes(read_bytes(path, member), cp_isolation=allowed, threshold=math.inf)
+    # Valid UTF-8 is no accident, but the library's own ranking can prefer 'β‚¬' to '€'.
+    match = min(matches, key=lambda match: (str(match).count("\0"), match.encoding != "utf_8"), default=None)
+    text = str(match or "")
+    # A stray NUL turns up in crawled text. Many are the sign of binary data, or of UTF-16 with no mark.
+    if match is None or text.count("\0") > max(1, len(text) // 100):
         raise UserError(f"{path} is not text in {encoding or 'UTF-8, or in UTF-16 with its mark'}. {ENCODING_HINT}")
-    return str(match).removeprefix("\ufeff")
-
-
-def split_lines(text: str) -> list[str]:
-    """Split on LF and CRLF only: `splitlines` also splits on U+2028 and others, and would shift aligned files."""
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    return text.replace("\ufeff", "").replace("\0", " ")  # files that were joined have a mark at each seam
 
 
 def read_lines(path: Path, encoding: str | None, member: str | None = None) -> list[str]:
-    return split_lines(read_text(path, encoding, member))
+    """Split on LF and CRLF only: `splitlines` also splits on U+2028 and others, and would shift aligned files."""
+    text = read_text(path, encoding, member)
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []

@@ -12,7 +12,7 @@ from metaphrase.corpus.settings import ReadSettings
 from metaphrase.corpus.streams import ENCODING_HINT, check_size, codec, open_binary
 from metaphrase.errors import UserError
 
-MAX_UNIT_BYTES = 2**24
+MAX_UNIT_BYTES = 2**22
 MAX_TMX_BYTES = 2**36
 LANGUAGES_SHOWN = 100
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
