@@ -1,0 +1,38 @@
+"""Where a model runs, and in which number format."""
+
+from dataclasses import dataclass
+
+import torch
+
+from metaphrase.errors import UserError
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    dtype: torch.dtype
+
+    @classmethod
+    def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
+        """By default CUDA where there is one, and bf16 where it is native: emulated, it is slower than fp32."""
+        if device == "auto":
+            device = "cuda" if torch.cuda.is_available() else "cpu"
+        chosen = torch.device(device)
+        if chosen.type == "cuda" and (chosen.index or 0) >= torch.cuda.device_count():
+            raise UserError(f"device={device}, but torch {torch.__version__} finds no such GPU. Use device=cpu.")
+        wants_bf16 = _has_bf16(chosen) if precision == "auto" else precision == "bf16"
+        return cls(chosen, torch.bfloat16 if wants_bf16 else torch.float32)
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    def __str__(self) -> str:
+        on_gpu = self.device.type == "cuda"
+        name = torch.cuda.get_device_name(self.device) if on_gpu else f"{torch.get_num_threads()} CPU threads"
+        return f"{name}, {str(self.dtype).removeprefix('torch.')}"
+
+
+def _has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,0 +1,106 @@
+"""A trained model on disk. It holds JSON and safetensors only, so loading one runs no code."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_model, save_model
+
+from metaphrase.errors import UserError
+from metaphrase.files import read_json, write_json
+from metaphrase.models.build import build_model
+from metaphrase.models.ensemble import Ensemble
+from metaphrase.models.interface import Model
+from metaphrase.models.settings import ModelSettings
+from metaphrase.text.tokenizers import Tokenizers
+
+FORMAT = 1
+DESCRIPTION = "model.json"
+OUTPUT_SLACK = 10
+
+
+@dataclass(frozen=True)
+class Lengths:
+    """What training saw, in tokens. It tells which lines to cut up, and how long an output may grow."""
+
+    longest_source: int
+    ratio: float
+
+    @classmethod
+    def measure(cls, sources: Sequence[list[int]], targets: Sequence[list[int]]) -> "Lengths":
+        ratios = ((len(target) - OUTPUT_SLACK) / len(source) for source, target in zip(sources, targets, strict=True))
+        return cls(max(map(len, sources)), round(max(2, max(ratios)), 2))
+
+    def output_limit(self, source_tokens: int) -> int:
+        return round(self.ratio * source_tokens) + OUTPUT_SLACK
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    source_language: str
+    target_language: str
+    tokenizers: Tokenizers
+    lengths: Lengths
+    members: tuple[tuple[ModelSettings, Model], ...]
+
+    def as_one(self) -> Model:
+        models = [model for _, model in self.members]
+        return Ensemble(models) if len(models) > 1 else models[0]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        self.tokenizers.save(folder)
+        for number, (_, model) in enumerate(self.members):
+            save_model(model, str(folder / f"weights-{number}.safetensors"))
+        description = {
+            "format": FORMAT,
+            "source_language": self.source_language,
+            "target_language": self.target_language,
+            "lengths": asdict(self.lengths),
+            "members": [asdict(settings) for settings, _ in self.members],
+        }
+        write_json(folder / DESCRIPTION, description)
+
+    @classmethod
+    def load(cls, *folders: Path) -> "TrainedModel":
+        """Several folders give an ensemble."""
+        first, *others = map(_load, folders)
+        for folder, other in zip(folders[1:], others, strict=True):
+            if other.tokenizers != first.tokenizers:
+                raise UserError(
+                    f"{folders[0]} and {folder} have different vocabularies. "
+                    "An ensemble's models are trained with the same data and text settings."
+                )
+        return replace(first, members=sum((other.members for other in others), first.members))
+
+
+def find_model(folder: Path) -> Path:
+    """The model folder itself, given it or the run folder around it."""
+    for candidate in (folder, folder / "model"):
+        if (candidate / DESCRIPTION).is_file():
+            return candidate
+    raise UserError(f"{folder} is no model folder: it has no {DESCRIPTION}. `dvc repro` writes outputs/evaluate/model.")
+
+
+def _load(given: Path) -> TrainedModel:
+    folder = find_model(given)
+    try:
+        description = read_json(folder / DESCRIPTION)
+        if description["format"] > FORMAT:
+            raise UserError(
+                f"{folder} has format {description['format']}, and this metaphrase reads up to {FORMAT}. Upgrade it."
+            )
+        tokenizers = Tokenizers.load(folder)
+        members = []
+        for number, fields in enumerate(description["members"]):
+            settings = ModelSettings(**fields)
+            with torch.random.fork_rng(devices=[]):
+                model = build_model(settings, tokenizers)
+            load_model(model, folder / f"weights-{number}.safetensors")
+            members.append((settings, model))
+        languages = description["source_language"], description["target_language"]
+        return TrainedModel(*languages, tokenizers, Lengths(**description["lengths"]), tuple(members))
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise UserError(f"The model in {folder} is damaged or incomplete: {error}") from error

@@ -1,0 +1,37 @@
+"""The `text` and `vectors` settings."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from metaphrase.errors import UserError
+
+PUBLIC_VECTORS = ("pretrained", "fasttext")
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    tokens: Literal["words", "thesis_words", "characters"] = "words"
+    vocabulary: int = field(default=30_000, metadata={"ge": 10})
+
+
+@dataclass(frozen=True)
+class VectorSettings:
+    name: str = "corpus"
+    # Each side is `corpus`, `pretrained`, `fasttext`, `none` or the path of a file.
+    source: str = "corpus"
+    target: str = "corpus"
+    algorithm: Literal["cbow", "skipgram"] = "skipgram"
+    window: int = field(default=5, metadata={"ge": 1})
+    epochs: int = field(default=10, metadata={"ge": 1})
+
+    def __post_init__(self) -> None:
+        if self.name == "files" and self.source == self.target == "none":
+            raise UserError("vectors=files needs a file as vectors.source, vectors.target or both.")
+
+    @property
+    def sides(self) -> dict[str, str]:
+        return {"source": self.source, "target": self.target}
+
+    @property
+    def own_files(self) -> dict[str, str]:
+        return {side: kind for side, kind in self.sides.items() if kind not in ("corpus", "none", *PUBLIC_VECTORS)}

@@ -1,0 +1,55 @@
+"""What every tokeniser offers, and the character tokeniser as the plainest one."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+PAD, UNKNOWN, START, END = range(4)
+SPECIAL_TOKENS = ("<pad>", "<unk>", "<s>", "</s>")
+
+
+@dataclass
+class Tokenizer(ABC):
+    """A subclass's fields are all that is saved of it."""
+
+    tokens: list[str] = field(default_factory=list)
+
+    @abstractmethod
+    def split(self, sentence: str) -> list[str]: ...
+
+    @abstractmethod
+    def join(self, tokens: Sequence[str]) -> str: ...
+
+    def word(self, token: str) -> str:
+        """The spelling under which a file of word vectors would hold the token."""
+        return token
+
+    def learn_vocabulary(self, sentences: Iterable[str], size: int) -> None:
+        counts = Counter(token for sentence in sentences for token in self.split(sentence))
+        self.tokens = [*SPECIAL_TOKENS, *(token for token, _ in counts.most_common(size))]
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {token: index for index, token in enumerate(self.tokens)}
+
+    def encode(self, sentences: Iterable[str]) -> list[list[int]]:
+        """Token ids, each sentence closed by END."""
+        ids = self.ids
+        return [[*(ids.get(token, UNKNOWN) for token in self.split(sentence)), END] for sentence in sentences]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return self.join([self.tokens[index] for index in ids if index > END])
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+
+@dataclass
+class CharacterTokenizer(Tokenizer):
+    def split(self, sentence: str) -> list[str]:
+        return list(sentence)
+
+    def join(self, tokens: Sequence[str]) -> str:
+        return "".join(tokens).strip()

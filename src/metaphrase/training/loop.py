@@ -1,0 +1,136 @@
+"""The training loop, for every network."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from metaphrase.console import progress_bar, say
+from metaphrase.errors import UserError
+from metaphrase.hardware import Hardware
+from metaphrase.models.interface import Network
+from metaphrase.training.batches import Batch, Examples
+from metaphrase.training.checkpoint import Checkpoint, Position
+from metaphrase.training.loss import add_penalty_gradients, cross_entropy, token_logits
+from metaphrase.training.optimizers import build_optimizer, learning_rate
+from metaphrase.training.settings import TrainSettings
+
+History = list[dict[str, float]]
+
+
+@dataclass(frozen=True)
+class TrainingRecord:
+    seconds: float
+    tokens: int
+    kept_epoch: int
+    history: History
+
+
+def start_from_vectors(embedding: nn.Embedding, table: np.ndarray, freeze: bool) -> None:
+    """Rows of NaN have no vector: they start at random, as large as the others, and are never frozen."""
+    vectors = torch.tensor(table, device=embedding.weight.device)
+    missing = vectors[:, :1].isnan()
+    with torch.no_grad():
+        embedding.weight.copy_(torch.where(missing, torch.randn_like(vectors) * np.nanstd(table).item(), vectors))
+    if freeze:
+        embedding.weight.register_hook(lambda gradient: gradient * missing)
+
+
+class Trainer:
+    def __init__(self, network: Network, settings: TrainSettings, hardware: Hardware, seed: int) -> None:
+        self.network, self.settings, self.hardware, self.seed = network, settings, hardware, seed
+        self.optimizer = build_optimizer(network, settings)
+
+    def fit(
+        self,
+        train: Examples,
+        valid: Examples,
+        checkpoint_path: Path | None = None,
+        on_epoch: Callable[[History], None] = lambda history: None,
+    ) -> TrainingRecord:
+        """Leave the best weights in the network; with no validation pairs or no patience, the last."""
+        settings = self.settings
+        checkpoint = Checkpoint(checkpoint_path, self.network, self.optimizer)
+        position = checkpoint.restore()
+        per_epoch = math.ceil(len(train) / settings.batch_size)
+        steps = math.ceil(settings.epochs * per_epoch)
+        if position.step:
+            say(f"Resuming at step {position.step:,} of {steps:,}")
+        started = time.perf_counter() - position.seconds
+        with progress_bar() as bar:
+            task = bar.add_task("training", total=steps)
+            while position.step < steps and not self._is_out_of_patience(position):
+                epoch, done = divmod(position.step, per_epoch)
+                self.network.train()
+                for indices in train.plan(settings.batch_size, (self.seed, epoch))[done:][: steps - position.step]:
+                    position.seconds = time.perf_counter() - started
+                    checkpoint.save_if_due(position)
+                    batch = train.batch(indices, self.hardware.device, settings.unmasked_padding)
+                    self._count(position, batch, self._update(batch, position.step / per_epoch))
+                    bar.update(task, completed=position.step, description=f"epoch {epoch + 1}")
+                self._end_epoch(position, valid)
+                on_epoch(position.history)
+        if position.best_weights:
+            self.network.load_state_dict(position.best_weights)
+        kept_epoch = position.best_epoch or len(position.history)
+        return TrainingRecord(time.perf_counter() - started, position.tokens, kept_epoch, position.history)
+
+    def _update(self, batch: Batch, epochs_done: float) -> Tensor:
+        settings = self.settings
+        with self.hardware.autocast():
+            logits, labels = token_logits(self.network, batch, settings.teacher_forcing)
+        loss = cross_entropy(logits, labels)
+        self.optimizer.zero_grad()
+        (loss / (len(labels) if settings.loss_per == "token" else len(batch.target))).backward()
+        add_penalty_gradients(self.network, settings)
+        if settings.clip_norm:
+            nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip_norm)
+        for group in self.optimizer.param_groups:
+            group["lr"] = learning_rate(settings, epochs_done)
+        self.optimizer.step()
+        return loss.detach()
+
+    def _count(self, position: Position, batch: Batch, loss: Tensor) -> None:
+        position.step += 1
+        position.tokens += batch.tokens
+        position.epoch_tokens += len(batch.counted)
+        position.epoch_loss += float(loss)
+        if not math.isfinite(position.epoch_loss):
+            raise UserError(
+                f"The loss became {position.epoch_loss} at step {position.step:,}. "
+                "Lower train.learning_rate, or set train.clip_norm."
+            )
+
+    def _end_epoch(self, position: Position, valid: Examples) -> None:
+        figures = {"train_loss": position.epoch_loss / position.epoch_tokens}
+        position.epoch_loss, position.epoch_tokens = 0.0, 0
+        if len(valid):
+            figures["valid_loss"], figures["valid_teacher_forced_accuracy"] = self._validate(valid)
+        position.history.append(figures)
+        say(f"epoch {len(position.history):3}  " + "  ".join(f"{name} {value:.3f}" for name, value in figures.items()))
+        if len(valid) and self.settings.patience:
+            by_loss = self.settings.monitor == "loss"
+            value = figures["valid_loss"] if by_loss else -figures["valid_teacher_forced_accuracy"]
+            if value < position.best_value:
+                position.best_value, position.best_epoch = value, len(position.history)
+                position.best_weights = {name: each.clone() for name, each in self.network.state_dict().items()}
+
+    def _is_out_of_patience(self, position: Position) -> bool:
+        patience = self.settings.patience or math.inf
+        return bool(position.best_epoch) and len(position.history) - position.best_epoch >= patience
+
+    @torch.no_grad()
+    def _validate(self, valid: Examples) -> tuple[float, float]:
+        self.network.eval()
+        totals = torch.zeros(2, device=self.hardware.device)
+        with self.hardware.autocast():
+            for indices in valid.plan(self.settings.batch_size, (0,)):
+                logits, labels = token_logits(self.network, valid.batch(indices, self.hardware.device))
+                totals += torch.stack([cross_entropy(logits, labels), (logits.argmax(-1) == labels).sum()])
+        loss, accuracy = (totals / int(valid.target_lengths.sum())).tolist()
+        return loss, accuracy

@@ -1,0 +1,54 @@
+"""Cross-entropy on real tokens, and the L1 and L2 penalties."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from metaphrase.models.interface import Network, shifted
+from metaphrase.training.batches import Batch
+from metaphrase.training.settings import TrainSettings
+
+
+def token_logits(network: Network, batch: Batch, teacher_forcing: float = 1.0) -> tuple[Tensor, Tensor]:
+    """Logits [N, V] and labels [N] for the batch's counted tokens."""
+    state, inputs = network.encode(batch.source), shifted(batch.target)
+    if teacher_forcing < 1:
+        # Scheduled sampling in two passes, which keeps the decoder's calls fused.
+        with torch.no_grad(), torch.autocast(inputs.device.type, enabled=False):
+            guesses = network.predict(network.encode(batch.source), inputs).output.argmax(-1)
+        inputs = torch.where(torch.rand(inputs.shape, device=inputs.device) < teacher_forcing, inputs, shifted(guesses))
+    features = network.decode(state, inputs).output.flatten(0, 1).index_select(0, batch.counted)
+    return network.output(features), batch.target.flatten()[batch.counted]
+
+
+def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    """Summed over tokens."""
+    return _CrossEntropy.apply(logits, labels[:, None])
+
+
+class _CrossEntropy(torch.autograd.Function):
+    """Forms its own gradient in the logits' precision: torch's would make several fp32 copies of [N, V]."""
+
+    @staticmethod
+    def forward(context: Any, logits: Tensor, labels: Tensor) -> Tensor:
+        log_probabilities = logits.log_softmax(-1, dtype=logits.dtype)
+        of_labels = log_probabilities.gather(1, labels)
+        # expm1, because in bf16 a probability near 1 has too few digits to subtract 1 from.
+        context.gradient = log_probabilities.exp_().scatter_(1, labels, of_labels.expm1().to(logits.dtype))
+        return -of_labels.float().sum()
+
+    @staticmethod
+    def backward(context: Any, *scales: Tensor) -> tuple[Tensor, None]:
+        return context.gradient.mul_(scales[0]), None
+
+
+@torch.no_grad()
+def add_penalty_gradients(network: Network, settings: TrainSettings) -> None:
+    """As if the loss held strength × Σ|w| or strength × Σw², which is how Keras defines them."""
+    if settings.penalty == "none":
+        return
+    for parameters, strength in zip(network.penalised(), (settings.weight_penalty, settings.bias_penalty), strict=True):
+        for parameter in parameters:
+            assert parameter.grad is not None
+            parameter.grad.add_(parameter.sign() if settings.penalty == "l1" else 2 * parameter, alpha=strength)

@@ -1,0 +1,32 @@
+"""The `train` settings."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+# Adam's is the thesis's. It gives none for the others, so they were chosen on Tatoeba's validation part.
+LEARNING_RATES = {"adam": 0.01, "sgd": 1.0, "rmsprop": 0.003}
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    epochs: float = field(default=12, metadata={"gt": 0})
+    batch_size: int = field(default=64, metadata={"ge": 1})
+    optimizer: Literal["adam", "sgd", "rmsprop"] = "adam"
+    learning_rate: float | None = field(default=None, metadata={"gt": 0})
+    momentum: float = field(default=0.9, metadata={"ge": 0, "lt": 1})
+    schedule: Literal["constant", "halving"] = "constant"
+    clip_norm: float | None = field(default=None, metadata={"gt": 0})
+    loss_per: Literal["token", "sentence"] = "token"
+    penalty: Literal["none", "l1", "l2"] = "none"
+    weight_penalty: float = field(default=0.001, metadata={"ge": 0})
+    bias_penalty: float = field(default=0.0, metadata={"ge": 0})
+    teacher_forcing: float = field(default=1.0, metadata={"ge": 0, "le": 1})
+    patience: int | None = field(default=3, metadata={"ge": 1})
+    monitor: Literal["loss", "accuracy"] = "loss"
+    freeze_vectors: bool = False
+    members: int = field(default=1, metadata={"ge": 1})
+    unmasked_padding: int = field(default=0, metadata={"ge": 0})
+
+    def __post_init__(self) -> None:
+        if self.learning_rate is None:
+            object.__setattr__(self, "learning_rate", LEARNING_RATES[self.optimizer])

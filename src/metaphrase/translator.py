@@ -1,0 +1,144 @@
+"""Text in, text out: translating and scoring with a trained model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from metaphrase.corpus.pairs import Pair, normalise
+from metaphrase.errors import UserError
+from metaphrase.files import read_json, write_json
+from metaphrase.hardware import Hardware
+from metaphrase.model_folder import TrainedModel, find_model
+from metaphrase.models.interface import shifted
+from metaphrase.search.beam import beam_search
+from metaphrase.search.forced import Forced, force
+from metaphrase.search.n_best import Translation, ranked
+from metaphrase.search.settings import SearchSettings
+from metaphrase.text.padding import by_length, padded
+from metaphrase.text.segments import segments
+from metaphrase.text.tokenizer import END, SPECIAL_TOKENS
+
+SEARCH_FILE = "search.json"
+# Hypotheses times source tokens in one batch.
+BATCH_TOKENS = {"cpu": 4_000, "cuda": 60_000}
+# A line is cut up when it is this many times as long as the longest in training.
+TOO_LONG = 1.5
+
+
+@dataclass(frozen=True)
+class Alignment:
+    source_tokens: list[str]
+    target_tokens: list[str]
+    weights: np.ndarray  # [target, source]
+
+
+def save_search(folder: Path, search: SearchSettings) -> None:
+    """Make `search` the default of the model in `folder`."""
+    write_json(folder / SEARCH_FILE, asdict(SearchSettings(search.width, 1, search.score)))
+
+
+class Translator:
+    def __init__(self, trained: TrainedModel, search: SearchSettings, hardware: Hardware) -> None:
+        self.tokenizers, self.lengths, self.search = trained.tokenizers, trained.lengths, search
+        self.device = hardware.device
+        self.model = trained.as_one().to(hardware.device, hardware.dtype).eval()
+
+    @classmethod
+    def load(cls, *folders: Path | str, device: str = "auto", precision: str = "auto") -> "Translator":
+        """Load a model or run folder; several give an ensemble, which searches as the first did."""
+        trained = TrainedModel.load(*map(Path, folders))
+        saved = find_model(Path(folders[0])) / SEARCH_FILE
+        try:
+            search = SearchSettings(**read_json(saved)) if saved.exists() else SearchSettings()
+        except (ValueError, TypeError) as error:
+            raise UserError(f"{saved} is damaged: {error}") from error
+        return cls(trained, search, Hardware.choose(device, precision))
+
+    def translate(self, sentences: Sequence[str], search: SearchSettings | None = None) -> list[str]:
+        return [best.text for best, *_ in self.n_best(sentences, search)]
+
+    def n_best(self, sentences: Sequence[str], search: SearchSettings | None = None) -> list[list[Translation]]:
+        """For each sentence, up to `search.n_best` different translations, best first."""
+        if isinstance(sentences, str):
+            raise TypeError("Expected a list of sentences, not one string.")
+        search = search or self.search
+        lines = [segments(line, self._fits) if line else [] for line in map(normalise, sentences)]
+        distinct = list(dict.fromkeys(piece for line in lines for piece in line))
+        found = dict(zip(distinct, self._search(distinct, search), strict=True))
+        return [_joined([found[piece] for piece in line], search) for line in lines]
+
+    def force(self, pairs: Sequence[Pair]) -> list[Forced]:
+        """The model's view of each given translation."""
+        pairs = [Pair(normalise(pair.source), normalise(pair.target)) for pair in pairs]
+        return force(self.model, *self.tokenizers.encode(pairs), self.device)
+
+    def rescore(
+        self, sources: Sequence[str], lists: Sequence[Sequence[Translation]], weight: float
+    ) -> list[list[Translation]]:
+        """Rank another system's lists by `weight` times this model's score, plus the rest times the system's."""
+        pairs = [Pair(source, each.text) for source, listed in zip(sources, lists, strict=True) for each in listed]
+        own = (each.log_probability / self.search.divisor(each.tokens) for each in self.force(pairs))
+        return [
+            ranked(
+                replace(each, score=weight * score + (1 - weight) * each.score)
+                for each, score in zip(listed, islice(own, len(listed)), strict=True)
+            )
+            for listed in lists
+        ]
+
+    @torch.inference_mode()
+    def align(self, pair: Pair) -> Alignment | None:
+        """Where the model looks for each target token, if it has attention."""
+        source, target = (padded(ids).to(self.device) for ids in self.tokenizers.encode([pair]))
+        weights = self.model.predict(self.model.encode(source), shifted(target)).attention
+        if weights is None:
+            return None
+        source_tokens, target_tokens = (
+            [token.strip() or "␣" for token in tokenizer.split(text)] + [SPECIAL_TOKENS[END]]
+            for tokenizer, text in ((self.tokenizers.source, pair.source), (self.tokenizers.target, pair.target))
+        )
+        return Alignment(source_tokens, target_tokens, weights[0].float().cpu().numpy())
+
+    @torch.inference_mode()
+    def sentence_vectors(self, sentences: Sequence[str]) -> np.ndarray | None:
+        vectors = self.model.sentence_vectors(padded(self.tokenizers.source.encode(sentences)).to(self.device))
+        return None if vectors is None else vectors.float().cpu().numpy()
+
+    def _fits(self, text: str) -> bool:
+        limit = TOO_LONG * self.lengths.longest_source
+        return len(text.encode()) < limit or len(self.tokenizers.source.split(text)) < limit
+
+    def _search(self, sentences: Sequence[str], search: SearchSettings) -> list[list[Translation]]:
+        sources, decode = self.tokenizers.source.encode(sentences), self.tokenizers.target.decode
+        results: list[list[Translation]] = [[] for _ in sources]
+        # Two token sequences may spell one text, so a list is drawn from the whole beam.
+        considered = search.width if search.n_best > 1 else 1
+        for group in by_length([len(ids) for ids in sources], BATCH_TOKENS[self.device.type] // search.width):
+            source = padded([sources[index] for index in group]).to(self.device)
+            limits = torch.tensor([self.lengths.output_limit(len(sources[index])) for index in group])
+            found = beam_search(self.model, source, limits.to(self.device), search)
+            rows = zip(group, found.tokens[:, :considered].tolist(), found.scores[:, :considered].tolist(), strict=True)
+            for index, tokens, scores in rows:
+                filled = ((ids, score) for ids, score in zip(tokens, scores, strict=True) if math.isfinite(score))
+                results[index] = ranked(Translation(decode(ids), score) for ids, score in filled)[: search.n_best]
+        return results
+
+
+def _joined(pieces: Sequence[list[Translation]], search: SearchSettings) -> list[Translation]:
+    """The best combinations of the translations of a line's pieces. No pieces give the empty line."""
+    if len(pieces) == 1:
+        return pieces[0]
+    combinations = [Translation("", 0.0)]
+    for piece in pieces:
+        longer = (
+            Translation(f"{before.text} {each.text}".lstrip(), before.score + each.score / search.divisor(len(pieces)))
+            for before in combinations
+            for each in piece
+        )
+        combinations = ranked(longer)[: search.n_best]
+    return combinations
