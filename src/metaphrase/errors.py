@@ -1,6 +1,9 @@
 """The error that users see."""
 
-from collections.abc import Iterable
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -12,3 +15,17 @@ def suggestion(given: str, choices: Iterable[str]) -> str:
     """A sentence that names the valid choice nearest to a wrong one."""
     nearest = get_close_matches(given, list(choices), n=1, cutoff=0)
     return f"Did you mean '{nearest[0]}'?" if nearest else ""
+
+
+@contextmanager
+def clear_exit() -> Iterator[None]:
+    """End a command with a message, where the cause is not a fault of the program."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again, flushing at exit
+        sys.exit(1)
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

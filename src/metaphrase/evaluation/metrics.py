@@ -40,8 +40,8 @@ class Outputs:
         """sacrebleu's layout: the first references, the second ones and so on, with None where one is lacking."""
         return [list(stream) for stream in zip_longest(*self.references)]
 
-    def bleu(self) -> Score:
-        return self._score(BLEU())
+    def bleu(self, metric: BLEU | None = None) -> Score:
+        return self._score(metric or BLEU())
 
     def chrf(self) -> Score:
         return self._score(CHRF())
@@ -51,9 +51,9 @@ class Outputs:
         return Score(value, str(metric.get_signature()))
 
 
-def thesis_bleu(references: Sequence[str], translations: Sequence[str]) -> float:
-    """BLEU on the thesis's words (lower case, punctuation attached), every pair against its own reference."""
-    return BLEU(lowercase=True, tokenize="none", force=True).corpus_score(translations, [references]).score
+def thesis_metric() -> BLEU:
+    """BLEU on the thesis's words: lower case, with their punctuation attached."""
+    return BLEU(lowercase=True, tokenize="none", force=True)
 
 
 def accuracy(references: Sequence[str], translations: Sequence[str]) -> float:

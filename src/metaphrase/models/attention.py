@@ -5,14 +5,13 @@ from torch import Tensor, nn
 
 
 class DotAttention(nn.Module):
-    """Luong's dot product, scaled as in the Transformer."""
+    """Luong's dot product. It is not scaled down: recurrent states are small already."""
 
     def __init__(self, units: int) -> None:
         super().__init__()
-        self.scale = units**-0.5
 
     def keys(self, memory: Tensor) -> Tensor:
-        return memory * self.scale
+        return memory
 
     def scores(self, queries: Tensor, keys: Tensor) -> Tensor:
         return queries @ keys.mT

@@ -10,6 +10,7 @@ from metaphrase.models.cells import LAYERS, Carry, RecurrentLayer, repeated_prod
 from metaphrase.models.interface import Network, State, Step, reversal
 from metaphrase.models.settings import ModelSettings
 from metaphrase.text.tokenizer import PAD
+from metaphrase.text.vectors import VECTOR_SCALE
 
 
 class RecurrentNetwork(Network):
@@ -30,7 +31,7 @@ class RecurrentNetwork(Network):
         self.decoder: Any = nn.ModuleList(layer(n, units) for n in [sizes["target"] + units * self.is_fed, *upper])
         self.output = nn.Linear(units, target_tokens)
         for embedding in (self.source_embedding, self.target_embedding):
-            nn.init.normal_(embedding.weight, std=0.1)
+            nn.init.normal_(embedding.weight, std=VECTOR_SCALE)
         if settings.uniform_init:
             for parameter in self.parameters():
                 nn.init.uniform_(parameter, -settings.uniform_init, settings.uniform_init)
@@ -96,4 +97,6 @@ class RecurrentNetwork(Network):
 
     def penalised(self) -> tuple[list[Tensor], list[Tensor]]:
         named = list(self.named_parameters())
-        return [each for name, each in named if "weight_ih" in name], [each for name, each in named if "bias_ih" in name]
+        return [each for name, each in named if "weight_ih" in name], [
+            each for name, each in named if "bias_ih" in name
+        ]

@@ -10,6 +10,9 @@ from metaphrase.text.settings import VectorSettings
 from metaphrase.text.tokenizer import END, Tokenizer
 from metaphrase.text.vector_files import read_vectors
 
+# The root mean square of a vector's numbers: about GloVe's.
+VECTOR_SCALE = 0.6
+
 
 @dataclass(frozen=True)
 class Coverage:
@@ -39,7 +42,15 @@ def vectors_from_corpus(
         workers=1,
         seed=1,
     ).wv
-    return _table(dict(zip(trained.index_to_key, trained.vectors, strict=True)), tokenizer.tokens[END + 1 :], size)
+    vectors = dict(zip(trained.index_to_key, _whitened(trained.vectors), strict=True))
+    return _table(vectors, tokenizer.tokens[END + 1 :], size)
+
+
+def _whitened(vectors: np.ndarray) -> np.ndarray:
+    """Spread evenly over all directions. On a small corpus word2vec leaves the rare words almost parallel."""
+    left, _, right = np.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
+    spread = left @ right
+    return spread * (VECTOR_SCALE / np.sqrt(np.square(spread).mean(1, keepdims=True)))
 
 
 def coverage(table: np.ndarray, sentences: Sequence[str], tokenizer: Tokenizer) -> Coverage:

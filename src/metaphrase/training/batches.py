@@ -31,8 +31,8 @@ class Examples:
     def plan(self, size: int, seed: Sequence[int]) -> list[np.ndarray]:
         """The indices of each batch of one epoch. Most batches have one source length, and so need no packing."""
         generator = np.random.default_rng(seed)
-        # The noise keeps a batch from holding the same pairs in every epoch.
-        order = np.lexsort((self.target_lengths + generator.normal(0, 1, len(self)), self.source_lengths))
+        # Not by target length as well: batches that all end at one step teach a length, and cost several BLEU.
+        order = np.lexsort((generator.random(len(self)), self.source_lengths))
         batches = np.split(order, range(size, len(order), size))
         return [batches[index] for index in generator.permutation(len(batches))]
 

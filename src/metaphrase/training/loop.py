@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -29,16 +28,6 @@ class TrainingRecord:
     tokens: int
     kept_epoch: int
     history: History
-
-
-def start_from_vectors(embedding: nn.Embedding, table: np.ndarray, freeze: bool) -> None:
-    """Rows of NaN have no vector: they start at random, as large as the others, and are never frozen."""
-    vectors = torch.tensor(table, device=embedding.weight.device)
-    missing = vectors[:, :1].isnan()
-    with torch.no_grad():
-        embedding.weight.copy_(torch.where(missing, torch.randn_like(vectors) * np.nanstd(table).item(), vectors))
-    if freeze:
-        embedding.weight.register_hook(lambda gradient: gradient * missing)
 
 
 class Trainer:

@@ -1,0 +1,21 @@
+# The layers, lowest first. The command line comes last of all.
+defaults:
+  - schema # every key with its default, from the settings.py files in src/
+  - _self_
+  - data: sample
+  - model: attn
+  - recipe: null # null: the model's own
+  - vectors: null # null: the recipe's own
+  - params # params.yaml
+  - sweep: null
+  - row: null
+  - params_row
+  - override hydra/job_logging: disabled
+
+hydra:
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: .cache/hydra
+    subdir: .

@@ -1,0 +1,18 @@
+# @package _global_
+# What the rows of the slides' tables share: English to French, at a size that two cores can train.
+data: {source: en, target: fr, max_pairs: 30000}
+evaluate:
+  # Pairs of equal words in another order, and groups of equal meaning in other words.
+  map_sentences:
+    - Tom loves Mary.
+    - Tom likes Mary.
+    - Tom admires Mary.
+    - Mary loves Tom.
+    - Mary likes Tom.
+    - Mary admires Tom.
+    - I gave her a book.
+    - I gave a book to her.
+    - She got a book from me.
+    - She gave me a book.
+    - She gave a book to me.
+    - I got a book from her.

@@ -1,0 +1,12 @@
+# @package _global_
+defaults:
+  - /protocol/thesis
+  - _self_
+  - override /data: eu
+  - override /model: seq2seq
+  - override /recipe: thesis
+  - override /vectors: pretrained
+row: t5_2_2
+model: {units: 256}
+train: {epochs: 33, batch_size: 64, penalty: l2, optimizer: adam}
+published: {bleu: 12.1, accuracy: 0.172}

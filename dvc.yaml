@@ -1,0 +1,116 @@
+# Sweeps key their cache by these same deps and params.
+stages:
+  configure:
+    desc: Resolve conf/ and params.yaml, and notice changed input files
+    cmd: python stages/configure.py
+    always_changed: true
+    outs:
+      - resolved.yaml: {cache: false, persist: true}
+
+  download:
+    cmd: python stages/download.py --dvc
+    params:
+      - resolved.yaml: [inputs]
+    deps:
+      - stages/download.py
+      - src/metaphrase/pipeline/download.py
+      - src/metaphrase/pipeline/inputs.py
+      - src/metaphrase/corpus/catalogue.py
+      - src/metaphrase/corpus/fetch.py
+      - src/metaphrase/corpus/streams.py
+    outs:
+      - outputs/download
+
+  preprocess:
+    cmd: python stages/preprocess.py --dvc
+    params:
+      - resolved.yaml: [data, text]
+    deps:
+      - outputs/download/corpus
+      - stages/preprocess.py
+      - src/metaphrase/pipeline/preprocess.py
+      - src/metaphrase/corpus
+      - src/metaphrase/text
+      - src/metaphrase/evaluation/figures.py
+    outs:
+      - outputs/preprocess
+
+  embed:
+    cmd: python stages/embed.py --dvc
+    params:
+      - resolved.yaml: [vectors, model.embedding, model.target_embedding]
+    deps:
+      - outputs/download/vectors
+      - outputs/preprocess/train.tsv
+      - outputs/preprocess/tokenizers.json
+      - stages/embed.py
+      - src/metaphrase/pipeline/embed.py
+      - src/metaphrase/text
+    outs:
+      - outputs/embed
+
+  train:
+    cmd: python stages/train.py --dvc
+    params:
+      - resolved.yaml: [model, train, seed, device, precision, data.source, data.target]
+    deps:
+      - outputs/preprocess/train.tsv
+      - outputs/preprocess/valid.tsv
+      - outputs/preprocess/tokenizers.json
+      - outputs/embed/vectors.safetensors
+      - stages/train.py
+      - src/metaphrase/pipeline/train.py
+      - src/metaphrase/text
+      - src/metaphrase/models
+      - src/metaphrase/training
+      - src/metaphrase/hardware.py
+      - src/metaphrase/model_folder.py
+    outs:
+      - outputs/train
+
+  decode:
+    cmd: python stages/decode.py --dvc
+    params:
+      - resolved.yaml: [decode, rescore, device, precision]
+    deps:
+      - outputs/preprocess/valid.tsv
+      - outputs/preprocess/test.tsv
+      - outputs/train/model
+      - stages/decode.py
+      - src/metaphrase/pipeline/decode.py
+      - src/metaphrase/text
+      - src/metaphrase/models
+      - src/metaphrase/search
+      - src/metaphrase/hardware.py
+      - src/metaphrase/model_folder.py
+      - src/metaphrase/translator.py
+    outs:
+      - outputs/decode
+
+  evaluate:
+    cmd: python stages/evaluate.py --dvc
+    params:
+      - resolved.yaml: [data, text, vectors, model, train, decode, rescore, evaluate, published, recipe, row, sweep, seed, run_dir]
+    deps:
+      - outputs/preprocess
+      - outputs/embed
+      - outputs/train
+      - outputs/decode
+      - stages/evaluate.py
+      - src/metaphrase/pipeline/evaluate.py
+      - src/metaphrase/pipeline/run_folder.py
+      - src/metaphrase/pipeline/scores.py
+      - src/metaphrase/search
+      - src/metaphrase/evaluation
+      - src/metaphrase/translator.py
+    outs:
+      - outputs/evaluate
+
+metrics:
+  - outputs/evaluate/metrics.json
+
+plots:
+  - loss:
+      x: epoch
+      y: {outputs/evaluate/history.tsv: [train_loss, valid_loss]}
+  - outputs/evaluate/figures

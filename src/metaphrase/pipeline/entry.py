@@ -1,0 +1,108 @@
+"""What the scripts in stages/ call: under DVC one stage, and by hand or in a sweep all that the stage needs."""
+
+import math
+import os
+import sys
+from pathlib import Path
+
+from metaphrase.console import say
+from metaphrase.errors import UserError, clear_exit
+from metaphrase.files import read_json, replacing, write_text
+from metaphrase.pipeline.job import RESOLVED, DvcJob, Job
+from metaphrase.pipeline.settings import Settings, checked, read_yaml, to_yaml
+
+TRACKED = ("train", "decode", "evaluate")
+
+
+def main(script: str) -> None:
+    """Run the stage that the script is named after."""
+    stage, root = Path(script).stem, Path(script).resolve().parent.parent
+    with clear_exit():
+        if sys.argv[1:] == ["--dvc"]:
+            _run_for_dvc(stage, root)
+        else:
+            _run_with_hydra(stage, root)
+
+
+def configure(script: str) -> None:
+    """Write the settings that params.yaml selects, so that each of DVC's stages can depend on its own keys."""
+    from metaphrase.pipeline.compose import compose
+
+    root = Path(script).resolve().parent.parent
+    with clear_exit():
+        job = Job(root, compose(root))
+        _check(job.settings, job.settings.run_dir)
+        text = "# Written by `dvc repro` from conf/ and params.yaml. Edit those.\n" + to_yaml(job.resolved)
+        with replacing(root / RESOLVED) as draft:
+            write_text(draft, text)
+
+
+def _run_for_dvc(stage: str, root: Path) -> None:
+    resolved = read_yaml(root / RESOLVED)
+    del resolved["inputs"]
+    job = DvcJob(root, checked(resolved))
+    if stage not in TRACKED:
+        job.run(stage, job.folder(stage))
+        return
+    from metaphrase.pipeline.finish import finish, tracked
+
+    with tracked(job) as run:
+        job.run(stage, job.folder(stage))
+        if stage == "evaluate":
+            finish(job, run, Path(job.settings.run_dir) if job.settings.run_dir else None)
+        else:
+            run.end("SCHEDULED")  # for the stages still to come
+
+
+def _run_with_hydra(stage: str, root: Path) -> None:
+    import hydra
+    from hydra.core.hydra_config import HydraConfig
+    from omegaconf import DictConfig
+
+    from metaphrase.pipeline.compose import clear_errors, register_layers, settings_from
+
+    def task(config: DictConfig) -> float:
+        in_sweep = HydraConfig.get().mode == hydra.types.RunMode.MULTIRUN
+        try:
+            return _run_job(stage, Job(root, settings_from(config)), in_sweep)
+        except UserError as error:
+            # Hydra goes on with the other jobs, and raises only the first failure at the end.
+            if in_sweep:
+                say(f"This job failed: {error}")
+            raise
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come here instead of being printed as tracebacks
+    # Hydra wants its flags apart from the overrides, which users mix freely.
+    sys.argv[1:] = sorted(sys.argv[1:], key=lambda argument: argument not in ("-m", "--multirun"))
+    register_layers(root)
+    with clear_errors():
+        hydra.main(str(root / "conf"), "config", "1.3")(task)()
+
+
+def _run_job(stage: str, job: Job, in_sweep: bool) -> float:
+    """The validation BLEU, for Hydra's sweepers to maximise; NaN where there is none."""
+    chosen = job.settings.run_dir
+    _check(job.settings, None if in_sweep else chosen)
+    if stage not in TRACKED:
+        print(job.folder(stage))
+        return math.nan
+    from metaphrase.pipeline.finish import finish, tracked
+
+    own_name = f"{job.name}-{job.identity[:8]}"
+    folder = Path(chosen or job.root / "runs").expanduser() / (own_name if in_sweep or not chosen else "")
+    job.folder("embed")  # bad input fails here, and leaves no run behind
+    with tracked(job) as run:
+        finish(job, run, folder)
+    return read_json(folder / "metrics.json").get("valid_bleu", math.nan)
+
+
+def _check(settings: Settings, run_dir: str | None) -> None:
+    """Refuse now what would otherwise fail after minutes of work."""
+    if settings.device.startswith("cuda"):
+        from metaphrase.hardware import Hardware
+
+        Hardware.choose(settings.device)
+    if run_dir:
+        from metaphrase.pipeline.run_folder import require_replaceable
+
+        require_replaceable(Path(run_dir).expanduser())

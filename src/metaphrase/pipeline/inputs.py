@@ -1,0 +1,51 @@
+"""Which files a run reads."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from metaphrase.corpus.catalogue import Resource, public_corpus, public_vectors
+from metaphrase.corpus.fetch import find_in_mirror
+from metaphrase.corpus.read import corpus_files
+from metaphrase.errors import UserError
+from metaphrase.files import file_hash
+from metaphrase.pipeline.settings import Settings
+from metaphrase.text.settings import PUBLIC_VECTORS
+
+SAMPLE = "sample/phrasebook.tsv"
+
+
+@dataclass(frozen=True)
+class Input:
+    """A published resource, or files on this machine."""
+
+    # `corpus/` and the name of a corpus or a part, or `vectors/` and a side.
+    slot: str
+    resource: Resource | None = None
+    files: tuple[Path, ...] = ()
+
+    def fingerprint(self) -> str:
+        """Changes when the input does. What has to be downloaded is known by its address."""
+        mirrored = self.resource and find_in_mirror(self.resource)
+        if self.resource and not mirrored:
+            return f"{self.resource.url} {self.resource.file_name}"
+        return " ".join(map(file_hash, [mirrored] if mirrored else self.files))
+
+
+def inputs_of(settings: Settings, root: Path) -> list[Input]:
+    data, found = settings.data, []
+    for name in data.corpora:
+        if name == "sample":
+            found.append(Input("corpus/sample", files=(root / SAMPLE,)))
+        else:
+            found.append(Input(f"corpus/{name}", public_corpus(name, data.source, data.target)))
+    for part, path in data.own_files.items():
+        found.append(Input(f"corpus/{part}", files=tuple(corpus_files(Path(path).expanduser(), data))))
+    for side, kind in settings.vectors.sides.items():
+        if kind in PUBLIC_VECTORS:
+            size = settings.model.embedding_sizes[side]
+            found.append(Input(f"vectors/{side}", public_vectors(kind, getattr(data, side), size)))
+        elif side in settings.vectors.own_files:
+            if not (file := Path(kind).expanduser()).is_file():
+                raise UserError(f"vectors.{side} is '{kind}': no file, nor corpus, pretrained, fasttext or none.")
+            found.append(Input(f"vectors/{side}", files=(file,)))
+    return found

@@ -1,0 +1,56 @@
+"""The figures in a run's metrics.json."""
+
+from collections.abc import Mapping, Sequence
+
+from sacrebleu.metrics import BLEU
+
+from metaphrase.corpus.pairs import Pair
+from metaphrase.corpus.split import Parts, seen_in_training
+from metaphrase.evaluation import metrics
+from metaphrase.evaluation.metrics import Outputs
+from metaphrase.evaluation.significance import bleu_margin
+from metaphrase.search.forced import Forced
+from metaphrase.search.n_best import Translation
+
+Lists = Mapping[str, Sequence[Translation]]
+
+
+def outputs_of(pairs: Sequence[Pair], lists: Lists) -> Outputs:
+    return Outputs.group(pairs, [lists[pair.source][0].text for pair in pairs])
+
+
+def scores_of(parts: Parts, lists: Lists, forced: Sequence[Forced]) -> tuple[dict[str, float], dict[str, str]]:
+    """The scores, and the signatures that say how BLEU and chrF were computed."""
+    test = parts["test"]
+    outputs = outputs_of(test, lists)
+    references, translations = [pair.target for pair in test], [lists[pair.source][0].text for pair in test]
+    bleu, chrf = outputs.bleu(), outputs.chrf()
+    scores = {
+        "bleu": bleu.value,
+        "bleu_margin": bleu_margin(outputs),
+        "chrf": chrf.value,
+        "accuracy": metrics.accuracy(references, translations),
+        "teacher_forced_accuracy": metrics.teacher_forced_accuracy(forced),
+        "perplexity": metrics.perplexity(forced),
+    }
+    if parts["valid"]:
+        scores |= with_margin("valid_bleu", outputs_of(parts["valid"], lists))
+    as_thesis = Outputs([pair.source for pair in test], translations, [[each] for each in references])
+    scores |= with_margin("bleu_thesis", as_thesis, metrics.thesis_metric())
+
+    seen = ["seen" if is_seen else "unseen" for is_seen in seen_in_training(test, parts["train"])]
+    for labels in (seen, [pair.corpus for pair in test]):
+        for label in sorted(set(labels)) if len(set(labels)) > 1 else ():
+            subset = outputs_of([pair for pair, own in zip(test, labels, strict=True) if own == label], lists)
+            scores |= with_margin(f"bleu_{label}", subset)
+    return scores, {"bleu": bleu.signature, "chrf": chrf.signature}
+
+
+def oracle_bleu(test: Sequence[Pair], lists: Lists) -> dict[str, float]:
+    outputs = outputs_of(test, lists)
+    picked = metrics.oracle([[each.text for each in lists[source]] for source in outputs.sources], outputs.references)
+    return with_margin("bleu_oracle", Outputs(outputs.sources, picked, outputs.references))
+
+
+def with_margin(name: str, outputs: Outputs, metric: BLEU | None = None) -> dict[str, float]:
+    return {name: outputs.bleu(metric).value, f"{name}_margin": bleu_margin(outputs, metric)}

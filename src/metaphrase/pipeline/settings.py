@@ -1,0 +1,102 @@
+"""All the settings of a run, and the check that refuses a wrong one before any work."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+
+from metaphrase.corpus.settings import DataSettings
+from metaphrase.errors import UserError, suggestion
+from metaphrase.models.settings import ModelSettings
+from metaphrase.search.settings import RescoreSettings, SearchSettings
+from metaphrase.text.settings import TextSettings, VectorSettings
+from metaphrase.training.settings import TrainSettings
+
+
+@dataclass(frozen=True)
+class EvaluateSettings:
+    # Sources to show with their five best translations, and sources for the map of sentence vectors.
+    examples: tuple[str, ...] = ()
+    map_sentences: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Published:
+    """What a row's publication reports."""
+
+    bleu: float | None = None
+    accuracy: float | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: DataSettings
+    text: TextSettings
+    vectors: VectorSettings
+    model: ModelSettings
+    train: TrainSettings
+    decode: SearchSettings
+    rescore: RescoreSettings
+    evaluate: EvaluateSettings
+    published: Published
+    recipe: str = "thesis"
+    row: str | None = None
+    sweep: str | None = None
+    seed: int = field(default=1, metadata={"ge": 0, "lt": 2**31})
+    device: str = field(default="auto", metadata={"pattern": r"^(auto|cpu|cuda(:\d+)?)$"})
+    precision: str = field(default="auto", metadata={"pattern": r"^(auto|fp32|bf16)$"})
+    run_dir: str | None = None
+
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False, "coerce_numbers_to_str": True}  # noqa: RUF012
+
+    def as_dict(self) -> dict[str, Any]:
+        return _ADAPTER.dump_python(self, mode="json")
+
+
+_ADAPTER = TypeAdapter(Settings)
+
+
+def defaults(kind: Any = Settings) -> dict[str, Any]:
+    """The lowest layer of settings, as the dataclasses declare it."""
+    return {each.name: defaults(each.type) if each.default is MISSING else each.default for each in fields(kind)}
+
+
+def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def unknown_key(key: str) -> UserError:
+    known = [*dict(flattened(defaults())), *(each.name for each in fields(Settings) if is_dataclass(each.type))]
+    return UserError(f"There is no setting '{key}'. {suggestion(key, known)}")
+
+
+def checked(values: Any) -> Settings:
+    try:
+        return _ADAPTER.validate_python(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"][:2]))
+        if problem["type"] == "unexpected_keyword_argument":
+            raise unknown_key(key) from None
+        message = f"{key} is {problem['input']!r}. {problem['msg'].replace('Input', 'It')}."
+        if problem["type"] == "literal_error":
+            message += " " + suggestion(str(problem["input"]), problem["ctx"]["expected"].split("'")[1::2])
+        raise UserError(message) from None
+
+
+def to_yaml(values: Mapping[str, Any]) -> str:
+    return yaml.safe_dump(dict(values), sort_keys=False, allow_unicode=True)
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"{path} cannot be read: {error}") from error

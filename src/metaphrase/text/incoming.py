@@ -1,0 +1,32 @@
+"""Lines from a pipe or a terminal, as they arrive."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from itertools import chain
+
+from metaphrase.corpus.streams import MAX_LINE_BYTES, codec
+from metaphrase.errors import UserError
+
+
+def incoming_lines(stream: io.BufferedIOBase, encoding: str | None) -> Iterator[list[str]]:
+    """All the whole lines that are waiting: many from a file, one from a person who types."""
+    first = stream.read1(MAX_LINE_BYTES)
+    # A byte-order mark names its encoding. A detector would have to wait for the end of the input.
+    is_utf16 = first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    name = "utf-16" if is_utf16 else codec(encoding or "utf-8")
+    decoder, pending = codecs.getincrementaldecoder(name)(), ""
+    try:
+        for chunk in chain([first], iter(lambda: stream.read1(MAX_LINE_BYTES), b"")):
+            *lines, pending = (pending + decoder.decode(chunk).replace("\ufeff", "")).split("\n")
+            if max(map(len, [pending, *lines])) > MAX_LINE_BYTES:
+                raise UserError(f"The input has a line longer than the limit of {MAX_LINE_BYTES:,} characters.")
+            if b"\0" in chunk and not name.startswith(("utf-16", "utf-32")):
+                raise UnicodeError
+            if lines:
+                yield lines
+        decoder.decode(b"", final=True)
+    except UnicodeError:
+        raise UserError(f"The input is not {name} text. Name its encoding with --encoding, such as cp1253.") from None
+    if pending:
+        yield [pending]

@@ -1,0 +1,79 @@
+import pytest
+import torch
+from toys import CPU, NETWORKS, random_model, train_toy
+
+from metaphrase.corpus.pairs import Pair
+from metaphrase.models.cells import LAYERS, repeated_product
+from metaphrase.models.ensemble import Ensemble
+from metaphrase.models.interface import reversal, shifted
+from metaphrase.search.settings import SearchSettings
+from metaphrase.text.tokenizer import END, PAD
+from metaphrase.training.batches import Examples
+from metaphrase.training.loss import cross_entropy, token_logits
+from metaphrase.translator import Translator
+
+SOURCE = torch.tensor([[4, 5, 6, END], [7, END, PAD, PAD]])
+TARGET = torch.tensor([[8, END, PAD], [9, 10, END]])
+
+
+def predict(model):
+    return model.predict(model.encode(SOURCE), shifted(TARGET))
+
+
+def test_reversal_turns_the_words_and_leaves_the_end_and_padding():
+    source = torch.tensor([[4, 5, 6, END], [7, 8, END, PAD]])
+    assert source.gather(1, reversal(source)).tolist() == [[6, 5, 4, END], [8, 7, END, PAD]]
+
+
+def test_attention_sums_to_one_and_gives_padding_nothing():
+    weights = predict(random_model("attn")).attention
+    assert torch.allclose(weights.sum(-1), torch.ones(2, 3))
+    assert not weights[1, :, 2:].any()
+
+
+def test_an_ensemble_averages_probabilities():
+    members = [random_model("attn"), random_model("seq2seq")]
+    mean = sum(predict(member).output.exp() for member in members) / 2
+    assert torch.allclose(predict(Ensemble(members)).output.exp(), mean, atol=1e-6)
+
+
+@pytest.mark.parametrize("cell", LAYERS)
+def test_one_step_by_hand_equals_the_fused_call(cell):
+    layer, inputs = LAYERS[cell](3, 4), torch.randn(2, 1, 3)
+    carry = tuple(torch.randn(2, 4) for _ in range(layer.carried))
+    input_weight, hidden_weight, input_bias, hidden_bias = layer.parameters()
+    by_hand = layer.update(inputs[:, 0] @ input_weight.T + input_bias, carry[0] @ hidden_weight.T + hidden_bias, carry)
+    torch.testing.assert_close(by_hand, layer(inputs, carry)[1])
+
+
+def test_a_repeated_product_has_the_plain_products_gradient():
+    weight, start = torch.randn(4, 4, requires_grad=True), torch.randn(2, 4, requires_grad=True)
+
+    def gradients(product):
+        return torch.autograd.grad(product(product(product(start).tanh()).tanh()).sum(), (weight, start))
+
+    torch.testing.assert_close(gradients(repeated_product(weight, torch.float32)), gradients(lambda x: x @ weight.T))
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_padding_changes_no_gradient(name):
+    network, examples = random_model(name), Examples([[4, 5, 6, END], [7, END]], [[8, END], [9, 10, 11, END]])
+
+    def gradients(*batches):
+        loss = sum(cross_entropy(*token_logits(network, examples.batch(each, CPU.device))) for each in batches)
+        return torch.autograd.grad(loss, list(network.parameters()))
+
+    torch.testing.assert_close(gradients([0, 1]), gradients([0], [1]), atol=1e-4, rtol=1e-3)
+
+
+def test_memory_answers_with_the_nearest_sentence_and_weighs_rare_words_most(tmp_path):
+    pairs = [Pair("the cat is here", "Γάτα."), Pair("the dog is here", "Σκύλος."), Pair("a zebra", "Μια ζέβρα!")]
+    trained, _ = train_toy(pairs, model={"architecture": "memory"})
+    trained.save(tmp_path / "model")
+    translator = Translator.load(tmp_path / "model")
+    for search in (SearchSettings(), SearchSettings(beam=3)):
+        assert translator.translate(["my dog", "the zebra", "the cat is here"], search) == [
+            "Σκύλος.",
+            "Μια ζέβρα!",
+            "Γάτα.",
+        ]

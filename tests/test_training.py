@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+import torch
+from toys import COUNTING, CPU, random_model, same_weights, train_toy
+
+from metaphrase.corpus.pairs import Pair
+from metaphrase.errors import UserError
+from metaphrase.hardware import Hardware
+from metaphrase.search.settings import SearchSettings
+from metaphrase.text.tokenizer import END, PAD
+from metaphrase.training import checkpoint
+from metaphrase.training.batches import Examples
+from metaphrase.training.loss import add_penalty_gradients, cross_entropy
+from metaphrase.training.optimizers import learning_rate
+from metaphrase.training.settings import TrainSettings
+from metaphrase.translator import Translator
+
+
+def share_right(trained, hardware=CPU):
+    translations = Translator(trained, SearchSettings(), hardware).translate([pair.source for pair in COUNTING])
+    return np.mean([text == pair.target for text, pair in zip(translations, COUNTING, strict=True)])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"optimizer": "adam"},
+        {"optimizer": "sgd", "learning_rate": 0.3, "clip_norm": 1, "epochs": 40},
+        {"optimizer": "rmsprop", "learning_rate": 0.01},
+        {"teacher_forcing": 0.7},
+        {"text": {"tokens": "characters"}, "epochs": 60, "model": {"units": 64}},
+        {"model": {"cell": "gru", "attention": "none", "reverse_source": True}, "epochs": 50},
+    ],
+    ids=str,
+)
+def test_a_model_learns_to_count(options):
+    assert share_right(train_toy(**options)[0]) > 0.85
+
+
+@pytest.mark.skipif(Hardware.choose("cpu").dtype != torch.bfloat16, reason="needs a processor with bf16")
+def test_a_model_learns_in_bf16():
+    hardware = Hardware.choose("cpu")
+    assert share_right(train_toy(hardware=hardware, teacher_forcing=0.9)[0], hardware) > 0.85
+
+
+@pytest.mark.cuda
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_model_trained_on_cuda_translates_alike_there_and_on_the_cpu():
+    cuda = Hardware.choose("cuda")
+    trained, _ = train_toy(hardware=cuda, valid=COUNTING[:20], patience=None)
+    assert share_right(trained, cuda) == pytest.approx(share_right(trained), abs=0.03)
+    assert share_right(trained) > 0.85
+
+
+def test_the_seed_decides_the_weights():
+    first, again, other = (train_toy(epochs=2, seed=seed, model={"dropout": 0.2})[0] for seed in (1, 1, 2))
+    assert same_weights(first, again)
+    assert not same_weights(first, other)
+
+
+def test_early_stopping_keeps_the_best_epochs_weights():
+    contrary = [Pair("One two.", "Τρία τρία τέσσερα."), Pair("Four.", "Δύο ένα.")]
+    stopped, record = train_toy(valid=contrary, patience=2)
+    losses = [row["valid_loss"] for row in record.history]
+    assert record.kept_epoch == np.argmin(losses) + 1 == len(losses) - 2
+    assert same_weights(stopped, train_toy(epochs=record.kept_epoch)[0])
+
+
+def test_an_interrupted_training_ends_with_an_unbroken_ones_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
+    options = {"valid": COUNTING[:9], "epochs": 4, "model": {"dropout": 0.3}}
+
+    def interrupt(history):
+        if len(history) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_toy(checkpoint=tmp_path / "checkpoint", on_epoch=interrupt, **options)
+    epochs = []
+    resumed, record = train_toy(checkpoint=tmp_path / "checkpoint", on_epoch=lambda h: epochs.append(len(h)), **options)
+    unbroken, expected = train_toy(**options)
+    assert epochs == [2, 3, 4]
+    assert same_weights(resumed, unbroken)
+    assert (record.history, record.tokens) == (expected.history, expected.tokens)
+
+
+def test_a_loss_that_is_not_finite_is_a_clear_failure():
+    with pytest.raises(UserError, match=r"Lower train\.learning_rate"):
+        train_toy(optimizer="sgd", learning_rate=1e38)
+
+
+@pytest.mark.parametrize("freeze", [True, False])
+def test_frozen_vectors_stay_while_tokens_without_one_still_learn(freeze):
+    table = np.full((9, 16), np.nan, dtype=np.float32)
+    table[5] = np.linspace(-1, 1, 16)
+    short, long = (
+        train_toy(vectors={"source": table}, freeze_vectors=freeze, epochs=epochs)[0].as_one().source_embedding.weight
+        for epochs in (1, 2)
+    )
+    assert torch.equal(long[5], torch.tensor(table[5])) == freeze
+    assert not torch.equal(short[6], long[6])
+
+
+def test_cross_entropy_and_its_gradient_equal_torchs():
+    logits, labels = torch.randn(5, 7, requires_grad=True), torch.tensor([0, 6, 2, 2, 3])
+    ours, theirs = cross_entropy(logits, labels), torch.nn.functional.cross_entropy(logits, labels, reduction="sum")
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(torch.autograd.grad(ours / 5, logits), torch.autograd.grad(theirs / 5, logits))
+
+
+@pytest.mark.parametrize(("penalty", "of_weight", "of_bias"), [("l1", -0.1, -0.01), ("l2", -0.6, -0.06)])
+def test_penalties_cover_the_input_weights_and_biases_alone(penalty, of_weight, of_bias):
+    network = random_model("seq2seq")
+    for parameter in network.parameters():
+        parameter.data.fill_(-3)
+        parameter.grad = torch.zeros_like(parameter)
+    add_penalty_gradients(network, TrainSettings(penalty=penalty, weight_penalty=0.1, bias_penalty=0.01))
+    touched = {name: each.grad.mean().item() for name, each in network.named_parameters() if each.grad.any()}
+    expected = {"weight_ih_l0": of_weight, "bias_ih_l0": of_bias}
+    assert touched == pytest.approx({f"{s}.0.rnn.{n}": v for s in ("encoder", "decoder") for n, v in expected.items()})
+
+
+def test_the_halving_rate_is_sutskevers():
+    settings = TrainSettings(optimizer="sgd", learning_rate=0.8, schedule="halving")
+    assert [learning_rate(settings, epochs) for epochs in (0, 4.9, 5, 5.5, 6.2)] == [0.8, 0.8, 0.4, 0.2, 0.1]
+
+
+def test_an_epoch_holds_every_pair_once_in_batches_of_one_source_length():
+    examples = Examples([[END] * (1 + n % 3) for n in range(24)], [[END]] * 24)
+    plan = examples.plan(4, (1, 0))
+    assert sorted(np.concatenate(plan)) == list(range(24))
+    assert all(len(set(examples.source_lengths[batch])) == 1 for batch in plan)
+
+
+def test_the_loss_covers_padding_only_on_request():
+    examples = Examples([[END], [END]], [[4, END], [4, 5, END]])
+    plain, as_thesis = (examples.batch([0, 1], CPU.device, padding) for padding in (0, 4))
+    assert plain.target.flatten()[plain.counted].tolist() == [4, END, 4, 5, END]
+    assert as_thesis.target.flatten()[as_thesis.counted].tolist() == [4, END, PAD, PAD, 4, 5, END, PAD]
+    assert plain.tokens == as_thesis.tokens == 5
