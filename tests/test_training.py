@@ -102,8 +102,8 @@ def test_frozen_vectors_stay_while_tokens_without_one_still_learn(freeze):
 
 
 def test_cross_entropy_and_its_gradient_equal_torchs():
-    logits, labels = torch.randn(5, 7, requires_grad=True), torch.tensor([0, 6, 2, 2, 3])
-    ours, theirs = cross_entropy(logits, labels), torch.nn.functional.cross_entropy(logits, labels, reduction="sum")
+    logits, labels = torch.randn(8, 7, requires_grad=True), torch.tensor([0, 6, 2, 2, 3])
+    ours, theirs = cross_entropy(logits, labels), torch.nn.functional.cross_entropy(logits[:5], labels, reduction="sum")
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(torch.autograd.grad(ours / 5, logits), torch.autograd.grad(theirs / 5, logits))
 

@@ -1,5 +1,7 @@
 """Where a model runs, and in which number format."""
 
+import ctypes
+import platform
 from dataclasses import dataclass
 
 import torch
@@ -30,6 +32,14 @@ class Hardware:
         on_gpu = self.device.type == "cuda"
         name = torch.cuda.get_device_name(self.device) if on_gpu else f"{torch.get_num_threads()} CPU threads"
         return f"{name}, {str(self.dtype).removeprefix('torch.')}"
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each step's large tensors to the kernel: faulting them in again slows the next."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
 
 
 def _has_bf16(device: torch.device) -> bool:

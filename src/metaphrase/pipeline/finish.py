@@ -26,9 +26,10 @@ def finish(job: Job, run: TrackedRun, run_dir: Path | None) -> None:
         run_folder.publish(finished, run_dir.expanduser())
     run.finish(finished)
     scores, place = read_json(finished / run_folder.METRICS), run_dir or finished
+    place = place.relative_to(Path.cwd()) if Path.cwd() in place.parents else place
     print(
         f"{job.name}: BLEU {scores['bleu']:.1f} ± {scores['bleu_margin']:.1f}, chrF {scores['chrf']:.1f}, "
-        f"accuracy {scores['accuracy']:.3f}  ({place.relative_to(Path.cwd()) if Path.cwd() in place.parents else place})",
+        f"accuracy {scores['accuracy']:.3f}  ({place})",
         flush=True,
     )
 

@@ -57,9 +57,9 @@ def require_replaceable(folder: Path) -> None:
 
 
 def publish(finished: Path, folder: Path) -> None:
-    if (folder / RECORD).is_file() and (folder / RECORD).read_bytes() == (finished / RECORD).read_bytes():
-        if set(listing(finished)) <= set(listing(folder)):
-            return
+    is_whole = set(listing(finished)) <= set(listing(folder))
+    if is_whole and (folder / RECORD).read_bytes() == (finished / RECORD).read_bytes():
+        return
     require_replaceable(folder)
     with replacing(folder) as draft:
         shutil.copytree(finished, draft)

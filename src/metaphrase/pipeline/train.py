@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 from metaphrase.console import say
 from metaphrase.corpus.prepare import read_part
 from metaphrase.files import read_json, write_json
-from metaphrase.hardware import Hardware
+from metaphrase.hardware import Hardware, keep_freed_memory
 from metaphrase.model_folder import Lengths, TrainedModel
 from metaphrase.models.build import build_model
 from metaphrase.pipeline.embed import VECTORS
@@ -37,6 +37,7 @@ def _train_one(job: Job) -> tuple[TrainedModel, TrainingRecord]:
     hardware, tokenizers = Hardware.choose(settings.device, settings.precision), Tokenizers.load(prepared)
     train, valid = (Examples(*tokenizers.encode(read_part(prepared, part))) for part in ("train", "valid"))
     vectors = load_file(job.folder("embed") / VECTORS)
+    keep_freed_memory()
     torch.manual_seed(settings.seed)
     model = build_model(settings.model, tokenizers).to(hardware.device)
     say(f"train: {settings.model.name}, {sum(each.numel() for each in model.parameters()):,} parameters, on {hardware}")

@@ -9,9 +9,12 @@ from metaphrase.models.interface import Network, shifted
 from metaphrase.training.batches import Batch
 from metaphrase.training.settings import TrainSettings
 
+# oneDNN compiles and keeps a kernel for every shape of product that it meets, so shapes are rounded to few.
+ROW_MULTIPLE = 32
+
 
 def token_logits(network: Network, batch: Batch, teacher_forcing: float = 1.0) -> tuple[Tensor, Tensor]:
-    """Logits [N, V] and labels [N] for the batch's counted tokens."""
+    """Labels [N] of the batch's counted tokens, and their logits, followed by a few rows of filling."""
     state, inputs = network.encode(batch.source), shifted(batch.target)
     if teacher_forcing < 1:
         # Scheduled sampling in two passes, which keeps the decoder's calls fused.
@@ -19,11 +22,12 @@ def token_logits(network: Network, batch: Batch, teacher_forcing: float = 1.0) -
             guesses = network.predict(network.encode(batch.source), inputs).output.argmax(-1)
         inputs = torch.where(torch.rand(inputs.shape, device=inputs.device) < teacher_forcing, inputs, shifted(guesses))
     features = network.decode(state, inputs).output.flatten(0, 1).index_select(0, batch.counted)
+    features = torch.nn.functional.pad(features, (0, 0, 0, -len(features) % ROW_MULTIPLE))
     return network.output(features), batch.target.flatten()[batch.counted]
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    """Summed over tokens."""
+    """Summed over the labels. Rows of logits beyond them are ignored."""
     return _CrossEntropy.apply(logits, labels[:, None])
 
 
@@ -36,6 +40,7 @@ class _CrossEntropy(torch.autograd.Function):
         of_labels = log_probabilities.gather(1, labels)
         # expm1, because in bf16 a probability near 1 has too few digits to subtract 1 from.
         context.gradient = log_probabilities.exp_().scatter_(1, labels, of_labels.expm1().to(logits.dtype))
+        context.gradient[len(labels) :] = 0
         return -of_labels.float().sum()
 
     @staticmethod
