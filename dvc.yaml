@@ -98,7 +98,7 @@ stages:
       - outputs/decode
       - stages/evaluate.py
       - src/metaphrase/pipeline/evaluate.py
-      - src/metaphrase/pipeline/run_folder.py
+      - src/metaphrase/run_folder.py
       - src/metaphrase/pipeline/scores.py
       - src/metaphrase/search
       - src/metaphrase/evaluation

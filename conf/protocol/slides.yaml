@@ -1,6 +1,6 @@
 # @package _global_
 # What the rows of the slides' tables share: English to French, at a size that two cores can train.
-data: {source: en, target: fr, max_pairs: 30000}
+data: {source: en, target: fr, max_pairs: 30000, max_test_sources: 2000}
 evaluate:
   # Pairs of equal words in another order, and groups of equal meaning in other words.
   map_sentences:

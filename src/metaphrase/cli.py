@@ -38,6 +38,47 @@ def corpus(options: argparse.Namespace) -> None:
     print(reading.summary(), file=sys.stderr)
 
 
+def rescore(options: argparse.Namespace) -> None:
+    from metaphrase.corpus.pairs import Pair, normalise
+    from metaphrase.corpus.streams import read_lines
+    from metaphrase.evaluation.metrics import Outputs, oracle
+    from metaphrase.evaluation.significance import bleu_margin
+    from metaphrase.search.n_best import from_moses, ranked
+
+    sources = read_lines(options.sources, options.encoding)
+    references = read_lines(options.references, options.encoding) if options.references else []
+    if options.references and len(references) != len(sources):
+        raise UserError(f"There are {len(sources):,} sources and {len(references):,} references.")
+    before = from_moses(read_lines(options.lists, options.encoding), len(sources), str(options.lists))
+    after = _load(options).rescore(sources, before, options.weight)
+    _write("".join(f"{best.text}\n" for best, *_ in after))
+    if references:
+        pairs = [Pair(*map(normalise, pair)) for pair in zip(sources, references, strict=True)]
+        texts = {pair.source: [each.text for each in listed] for pair, listed in zip(pairs, after, strict=True)}
+        rescored = Outputs.group(pairs, [best.text for best, *_ in after])
+        given = Outputs.group(pairs, [ranked(listed)[0].text for listed in before])
+        for name, outputs in {"before": given, "after": rescored, "oracle": oracle(rescored, texts)}.items():
+            print(f"BLEU {name}: {outputs.bleu().value:.1f} ± {bleu_margin(outputs):.1f}", file=sys.stderr)
+
+
+def compare(options: argparse.Namespace) -> None:
+    from metaphrase.evaluation.significance import bleu_margin, paired_bootstrap
+    from metaphrase.run_folder import read_outputs, require_run
+
+    folders = [options.baseline, *options.runs]
+    outputs = [read_outputs(require_run(folder)) for folder in folders]
+    verdicts = ["baseline", *(f"p = {p_value:.3f}" for p_value in paired_bootstrap(outputs[0], outputs[1:]))]
+    for folder, each, verdict in zip(folders, outputs, verdicts, strict=True):
+        _write(f"{folder}\tBLEU {each.bleu().value:.1f} ± {bleu_margin(each):.1f}\t{verdict}\n")
+
+
+def report(options: argparse.Namespace) -> None:
+    from metaphrase.pipeline.reporting import report
+
+    root = _pipeline_root()
+    print(report(root, options.out or root / "report"))
+
+
 def ui(options: argparse.Namespace) -> None:
     from metaphrase.pipeline.ui import serve_ui
 
@@ -108,6 +149,20 @@ def _parser() -> argparse.ArgumentParser:
     add("--target", default="el", help="language code (default: el)")
     add("--encoding", help="of the file, if it is not Unicode")
     add("--columns", nargs=2, metavar=("SOURCE", "TARGET"), help="by header name, or by number from 1")
+
+    add = command(rescore, "pick from n-best lists with a model", "runs/mine --sources test.en --lists n_best.txt")
+    model_options(add)
+    add("--sources", type=Path, required=True, metavar="FILE", help="one sentence a line")
+    add("--lists", type=Path, required=True, metavar="FILE", help="their n-best lists, in the Moses format")
+    add("--references", type=Path, metavar="FILE", help="also give BLEU before and after, and the oracle's")
+    add("--weight", type=_number(0, 1, float), default=0.5, help="of the model's score (default: 0.5)")
+
+    add = command(compare, "test runs against a baseline by paired bootstrap", "runs/first runs/second")
+    add("baseline", type=Path, metavar="BASELINE_DIR")
+    add("runs", nargs="+", type=Path, metavar="RUN_DIR")
+
+    add = command(report, "write one HTML page on the runs so far", "--out chapter5")
+    add("--out", type=Path, metavar="DIR", help="the folder for the page and its tables (default: report)")
 
     add = command(ui, "open MLflow on the table of runs", "--port 5001")
     add("--port", type=_number(1, 65535), default=5000)

@@ -37,6 +37,11 @@ def prepare(given: Parts, settings: DataSettings) -> tuple[Parts, Counter[str]]:
     if settings.max_pairs and len(parts["train"]) > settings.max_pairs:
         dropped["beyond data.max_pairs"] = len(parts["train"]) - settings.max_pairs
         parts["train"] = random.Random(settings.seed).sample(parts["train"], settings.max_pairs)
+    most = settings.max_test_sources or 0
+    for part in held_out if most else ():
+        kept = _of_some_sources(parts[part], most // 4 if part == "valid" else most, settings.seed)
+        dropped["beyond data.max_test_sources"] += len(parts[part]) - len(kept)
+        parts[part] = kept
 
     for part in PARTS:
         if not parts[part] and (part, settings.split) != ("valid", "random"):
@@ -46,6 +51,13 @@ def prepare(given: Parts, settings: DataSettings) -> tuple[Parts, Counter[str]]:
                 "part. Bring a few hundred pairs at least, or give data.valid and data.test."
             )
     return parts, +dropped
+
+
+def _of_some_sources(pairs: list[Pair], count: int, seed: int) -> list[Pair]:
+    """Each chosen source keeps all its references."""
+    sources = list(dict.fromkeys(pair.source for pair in pairs))
+    chosen = set(random.Random(seed).sample(sources, min(count, len(sources))))
+    return [pair for pair in pairs if pair.source in chosen]
 
 
 def _filters(settings: DataSettings, reserved: set[str]) -> dict[str, Callable[[Pair], bool]]:

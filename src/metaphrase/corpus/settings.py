@@ -25,6 +25,8 @@ class DataSettings(ReadSettings):
     split: Literal["grouped", "random"] = "grouped"
     seed: int = 1
     max_pairs: int | None = field(default=None, metadata={"ge": 1})
+    # Of the parts that are split off. The validation part gets a quarter as many, as in the split itself.
+    max_test_sources: int | None = field(default=None, metadata={"ge": 4})
     max_source_words: int = field(default=100, metadata={"ge": 1})
     max_target_words: int = field(default=100, metadata={"ge": 1})
 

@@ -1,5 +1,6 @@
 """Figures of a corpus and of a run."""
 
+import io
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -14,6 +15,12 @@ Lines = Mapping[str, Sequence[tuple[float, float]]]
 
 # Without `parse_math`, a sentence with two dollar signs would be set as a formula.
 matplotlib.rcParams.update({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False})
+
+
+def as_png(figure: Figure) -> bytes:
+    png = io.BytesIO()
+    figure.savefig(png, format="png")
+    return png.getvalue()
 
 
 def length_figure(pairs: Sequence[Pair], source: str, target: str) -> Figure:
@@ -69,7 +76,7 @@ def sentence_map(sentences: Sequence[str], vectors: np.ndarray) -> Figure:
     points = left[:, :2] * strengths[:2]
     figure = Figure((9, 6), layout="constrained")
     axes = figure.subplots()
-    axes.scatter(*points.T, s=18)
+    axes.scatter(points[:, 0], points[:, 1], s=18)
     # Each label stands at least a line above the one before, with a stroke to its point.
     line, height = np.ptp(points[:, 1]) / 26, -np.inf
     for index in points[:, 1].argsort():

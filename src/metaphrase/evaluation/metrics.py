@@ -1,7 +1,7 @@
 """BLEU, chrF and the thesis's accuracy."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import mean
@@ -75,13 +75,14 @@ def teacher_forced_accuracy(forced: Sequence[Forced]) -> float:
     return sum(each.first_choices for each in forced) / sum(each.tokens for each in forced)
 
 
-def oracle(lists: Sequence[Sequence[str]], references: Sequence[Sequence[str]]) -> list[str]:
-    """From each list, the entry with the best sentence BLEU: what a perfect rescorer could pick."""
+def oracle(outputs: Outputs, lists: Mapping[str, Sequence[str]]) -> Outputs:
+    """From each source's list, the entry with the best sentence BLEU: what a perfect rescorer could pick."""
     metric = BLEU(effective_order=True)
-    return [
-        max(listed, key=lambda text: metric.sentence_score(text, wanted).score)
-        for listed, wanted in zip(lists, references, strict=True)
+    picked = [
+        max(lists[source], key=lambda text: metric.sentence_score(text, wanted).score)
+        for source, wanted in zip(outputs.sources, outputs.references, strict=True)
     ]
+    return Outputs(outputs.sources, picked, outputs.references)
 
 
 def bleu_by_length(outputs: Outputs, groups: int = 8) -> list[tuple[float, float]]:

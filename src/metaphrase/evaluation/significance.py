@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean, stdev
+from typing import Any
 
 from sacrebleu.metrics import BLEU
 from sacrebleu.significance import PairedTest
@@ -11,13 +12,6 @@ from metaphrase.errors import UserError
 from metaphrase.evaluation.metrics import Outputs
 
 RESAMPLES = 1000
-
-
-@dataclass(frozen=True)
-class Comparison:
-    first: float
-    second: float
-    p_value: float
 
 
 @dataclass(frozen=True)
@@ -32,18 +26,20 @@ def bleu_margin(outputs: Outputs, metric: BLEU | None = None) -> float:
     return float(score._ci)  # sacrebleu shows the interval in text only
 
 
-def paired_bootstrap(first: Outputs, second: Outputs) -> Comparison:
-    if (first.sources, first.references) != (second.sources, second.references):
-        raise UserError("The two runs have different test sets, so their scores cannot be compared.")
-    systems = [("first", first.hypotheses), ("second", second.hypotheses)]
-    test = PairedTest(systems, {"BLEU": BLEU(references=first.reference_streams())}, None, "bs", RESAMPLES)
-    baseline, other = test()[1]["BLEU"]
-    # sacrebleu counts resamples that differ by strictly more, which calls two equal systems different.
-    p_value = 1.0 if baseline.score == other.score else other.p_value
-    return Comparison(baseline.score, other.score, p_value)
+def paired_bootstrap(baseline: Outputs, others: Sequence[Outputs]) -> list[float]:
+    """For each of `others`, the p-value of its difference in BLEU from the baseline."""
+    if any((other.sources, other.references) != (baseline.sources, baseline.references) for other in others):
+        raise UserError("The runs have different test sets, so their scores cannot be compared.")
+    if not others:
+        return []
+    systems: Any = [(str(number), each.hypotheses) for number, each in enumerate([baseline, *others])]
+    test: Any = PairedTest(systems, {"BLEU": BLEU(references=baseline.reference_streams())}, None, "bs", RESAMPLES)
+    first, *results = test()[1]["BLEU"]
+    # sacrebleu counts the resamples that differ by strictly more, which calls two equal systems different.
+    return [1.0 if result.score == first.score else result.p_value for result in results]
 
 
-def over_seeds(values: Sequence[float]) -> Interval:
+def student_interval(values: Sequence[float]) -> Interval:
     """Student's interval for the mean of two values or more."""
     from scipy.stats import t
 

@@ -31,8 +31,8 @@ class TranslationMemory(Model):
         self.sources = torch.tensor([token for ids in sources for token in ids])
         self.targets = torch.tensor([token for ids in targets for token in ids])
 
-    def _load_from_state_dict(self, saved: dict[str, Tensor], prefix: str, *_: Any, **__: Any) -> None:
-        self.sources, self.targets = saved[f"{prefix}sources"], saved[f"{prefix}targets"]
+    def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *_: Any, **__: Any) -> None:
+        self.sources, self.targets = state_dict[f"{prefix}sources"], state_dict[f"{prefix}targets"]
 
     def encode(self, source: Tensor) -> State:
         self._index = self._index or self._build_index()

@@ -83,10 +83,10 @@ class RecurrentNetwork(Network):
         from_words = nn.functional.linear(inputs, word_weight, input_bias)  # [R, T, gates]
         dtype = from_words.dtype
         of_context, of_hidden = repeated_product(context_weight, dtype), repeated_product(hidden_weight, dtype)
-        hidden_bias, context = hidden_bias.to(dtype), state.per_row[-1]
+        bias, context = hidden_bias.to(dtype), state.per_row[-1]
         steps = []
         for from_word in from_words.unbind(1):
-            carry = layer.update(from_word + of_context(context), of_hidden(carry[0]) + hidden_bias, carry)
+            carry = layer.update(from_word + of_context(context), of_hidden(carry[0]) + bias, carry)
             context, weights = (each[:, 0] for each in self.attention(carry[0][:, None], *state.per_sentence))
             steps.append((carry[0], context, weights))
         outputs, contexts, weights = (torch.stack(each, 1) for each in zip(*steps, strict=True))

@@ -69,7 +69,10 @@ def compose(root: Path, overrides: Sequence[str] = (), with_params: bool = True)
     layers = dict(ConfigStore.instance().repo)
     register_layers(root, with_params)
     try:
-        with clear_errors(), nullcontext() if running else hydra.initialize_config_dir(str(root / "conf"), None, "1.3"):
+        with (
+            clear_errors(),
+            nullcontext() if running else hydra.initialize_config_dir(str(root / "conf"), "metaphrase", "1.3"),
+        ):
             return settings_from(hydra.compose("config", list(overrides)))
     finally:
         # A sweep composes each of its jobs when that job's turn comes.

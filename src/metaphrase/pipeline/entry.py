@@ -103,6 +103,6 @@ def _check(settings: Settings, run_dir: str | None) -> None:
 
         Hardware.choose(settings.device)
     if run_dir:
-        from metaphrase.pipeline.run_folder import require_replaceable
+        from metaphrase.run_folder import require_replaceable
 
         require_replaceable(Path(run_dir).expanduser())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from metaphrase import run_folder
 from metaphrase.corpus.pairs import Pair
 from metaphrase.corpus.prepare import read_part
 from metaphrase.corpus.split import PARTS
@@ -12,12 +13,12 @@ from metaphrase.evaluation import figures
 from metaphrase.evaluation.metrics import Outputs, bleu_by_length
 from metaphrase.files import read_json, write_json, write_text
 from metaphrase.hardware import Hardware
-from metaphrase.pipeline import download, embed, preprocess, run_folder, train
+from metaphrase.pipeline import download, embed, preprocess, train
 from metaphrase.pipeline.decode import load_translator, read_lists
 from metaphrase.pipeline.job import Job
-from metaphrase.pipeline.run_folder import write_table
 from metaphrase.pipeline.scores import oracle_bleu, outputs_of, scores_of, with_margin
 from metaphrase.pipeline.settings import to_yaml
+from metaphrase.run_folder import write_table
 from metaphrase.search.n_best import to_moses
 from metaphrase.training.loop import History
 from metaphrase.translator import Translator, save_search

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from metaphrase import run_folder
 from metaphrase.errors import UserError
 from metaphrase.files import read_json
-from metaphrase.pipeline import run_folder
 from metaphrase.pipeline.job import Job
 from metaphrase.pipeline.settings import read_yaml
 from metaphrase.pipeline.tracking import TrackedRun, run_tags

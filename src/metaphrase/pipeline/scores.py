@@ -47,9 +47,8 @@ def scores_of(parts: Parts, lists: Lists, forced: Sequence[Forced]) -> tuple[dic
 
 
 def oracle_bleu(test: Sequence[Pair], lists: Lists) -> dict[str, float]:
-    outputs = outputs_of(test, lists)
-    picked = metrics.oracle([[each.text for each in lists[source]] for source in outputs.sources], outputs.references)
-    return with_margin("bleu_oracle", Outputs(outputs.sources, picked, outputs.references))
+    texts = {source: [each.text for each in listed] for source, listed in lists.items()}
+    return with_margin("bleu_oracle", metrics.oracle(outputs_of(test, lists), texts))
 
 
 def with_margin(name: str, outputs: Outputs, metric: BLEU | None = None) -> dict[str, float]:

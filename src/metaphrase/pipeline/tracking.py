@@ -11,9 +11,9 @@ from typing import Any
 import psutil
 from filelock import FileLock
 
+from metaphrase import run_folder
 from metaphrase.console import say
 from metaphrase.files import read_json
-from metaphrase.pipeline import run_folder
 from metaphrase.pipeline.settings import flattened
 from metaphrase.pipeline.store import connect, without_credentials
 

@@ -43,7 +43,7 @@ def read_vectors(path: Path, words: Collection[str], size: int) -> dict[str, np.
 def _open_entries(stream: IO[bytes]) -> tuple[int, Entries, Callable[[bytes], np.ndarray]]:
     lines = iter(lambda: stream.readline(LONGEST_ENTRY), b"")
     first = next(lines, b"").removeprefix(codecs.BOM_UTF8)
-    fields = first.split()
+    fields, count = first.split(), 0
     if len(fields) == 2 and fields[0].isdigit() and fields[1].isdigit():  # word2vec's header: entries and size
         count, size = map(int, fields)
         first = next(lines, b"")
@@ -52,7 +52,7 @@ def _open_entries(stream: IO[bytes]) -> tuple[int, Entries, Callable[[bytes], np
     elif not _is_text_entry(first):
         raise ValueError("its first line is not a word and its numbers")
     size = len(first.split()) - 1
-    return size, _text_entries(chain([first], lines), size), _parse_text
+    return size, _text_entries(chain([first], lines), count, size), _parse_text
 
 
 def _is_text_entry(line: bytes) -> bool:
@@ -66,12 +66,16 @@ def _parse_text(numbers: bytes) -> np.ndarray:
     return np.array([float(number) for number in numbers.split()], dtype=np.float32)
 
 
-def _text_entries(lines: Iterator[bytes], size: int) -> Entries:
+def _text_entries(lines: Iterator[bytes], count: int, size: int) -> Entries:
+    seen = 0
     for line in lines:
+        seen += 1
         fields = line.rstrip().split(maxsplit=1)
         # Some files have entries such as "at name@domain.com", which must not pass for "at".
         if len(fields) == 2 and fields[1].count(b" ") < size:
             yield fields[0], fields[1]
+    if seen < count:
+        raise ValueError(f"it ends before its {count:,} entries")
 
 
 def _binary_entries(buffer: bytes, stream: IO[bytes], count: int, size: int) -> Entries:

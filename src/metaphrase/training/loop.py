@@ -120,6 +120,8 @@ class Trainer:
         with self.hardware.autocast():
             for indices in valid.plan(self.settings.batch_size, (0,)):
                 logits, labels = token_logits(self.network, valid.batch(indices, self.hardware.device))
-                totals += torch.stack([cross_entropy(logits, labels), (logits[: len(labels)].argmax(-1) == labels).sum()])
+                totals += torch.stack(
+                    [cross_entropy(logits, labels), (logits[: len(labels)].argmax(-1) == labels).sum()]
+                )
         loss, accuracy = (totals / int(valid.target_lengths.sum())).tolist()
         return loss, accuracy

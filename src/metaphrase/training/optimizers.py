@@ -6,8 +6,6 @@ from torch import nn, optim
 
 from metaphrase.training.settings import TrainSettings
 
-HALVING_STARTS = 5
-
 
 def build_optimizer(network: nn.Module, settings: TrainSettings) -> optim.Optimizer:
     """Constants that the thesis does not give are Keras's."""
@@ -21,6 +19,6 @@ def build_optimizer(network: nn.Module, settings: TrainSettings) -> optim.Optimi
 
 def learning_rate(settings: TrainSettings, epochs_done: float) -> float:
     assert settings.learning_rate is not None
-    if settings.schedule == "halving" and epochs_done >= HALVING_STARTS:
-        return settings.learning_rate / 2 ** (1 + math.floor(2 * (epochs_done - HALVING_STARTS)))
+    if settings.schedule == "halving" and epochs_done >= settings.halve_after:
+        return settings.learning_rate / 2 ** (1 + math.floor(2 * (epochs_done - settings.halve_after)))
     return settings.learning_rate

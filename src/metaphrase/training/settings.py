@@ -15,6 +15,7 @@ class TrainSettings:
     learning_rate: float | None = field(default=None, metadata={"gt": 0})
     momentum: float = field(default=0.9, metadata={"ge": 0, "lt": 1})
     schedule: Literal["constant", "halving"] = "constant"
+    halve_after: float = field(default=5, metadata={"ge": 0})
     clip_norm: float | None = field(default=None, metadata={"gt": 0})
     loss_per: Literal["token", "sentence"] = "token"
     penalty: Literal["none", "l1", "l2"] = "none"

@@ -1,0 +1,1 @@
+"""One page on the tracked runs, with its tables as Markdown, CSV and LaTeX."""
