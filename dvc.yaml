@@ -90,7 +90,7 @@ stages:
   evaluate:
     cmd: python stages/evaluate.py --dvc
     params:
-      - resolved.yaml: [data, text, vectors, model, train, decode, rescore, evaluate, published, recipe, row, sweep, seed, run_dir]
+      - resolved.yaml: [data, text, vectors, model, train, decode, rescore, evaluate, published, recipe, row, sweep, seed, device, precision, run_dir]
     deps:
       - outputs/preprocess
       - outputs/embed

@@ -1,6 +1,9 @@
 # @package _global_
 # What the rows of the slides' tables share: English to French, at a size that two cores can train.
 data: {source: en, target: fr, max_pairs: 30000, max_test_sources: 2000}
+# The paper's ±0.08 and batches of 128 suit 1,000 cells and 12 million pairs; here they leave the model untrained.
+model: {uniform_init: 0.16}
+train: {batch_size: 64}
 evaluate:
   # Pairs of equal words in another order, and groups of equal meaning in other words.
   map_sentences:

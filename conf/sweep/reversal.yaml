@@ -4,8 +4,8 @@ defaults:
   - override /data: tatoeba
   - override /model: gru
 sweep: reversal
-data: {max_pairs: 2400}
-train: {epochs: 20, batch_size: 64, monitor: accuracy, patience: 5}
+data: {max_pairs: 2371}
+train: {epochs: 12, batch_size: 64, patience: null}
 hydra:
   mode: MULTIRUN
   sweeper:

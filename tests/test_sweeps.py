@@ -1,0 +1,112 @@
+"""stages/train.py by hand, with the real Hydra and MLflow."""
+
+import json
+import os
+import signal
+import socket
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+TRAIN = "python stages/train.py"
+
+
+def trainings(printed):
+    return printed.count("parameters, on")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def swept(shared_project):
+    shared_project.run(f"{TRAIN} -m model=attn,bilstm")
+    return shared_project
+
+
+def test_a_sweep_gives_a_scored_run_for_each_job_and_leaves_dvcs_outputs_alone(swept):
+    runs = swept.tracked()[:2]
+    assert [(run.data.params["model"], run.info.status) for run in runs] == [("attn", "FINISHED"), ("bilstm", "FINISHED")]
+    assert all({"bleu", "accuracy"} <= run.data.metrics.keys() for run in runs)
+    assert swept.run("git status --short --ignored -- outputs resolved.yaml dvc.lock") == ""
+
+
+def test_the_ui_opens_on_the_runs_and_their_scores(swept, page):
+    server = swept.start(f"metaphrase ui --no-browser --port {free_port()}")
+    try:
+        page.goto(next(line for line in server.stdout if line.startswith("http")).strip())
+        for text in ("bilstm-sample", "attn-sample", "bleu", "accuracy"):
+            expect(page.get_by_role("treegrid").or_(page.get_by_role("grid")).first).to_contain_text(text, timeout=60_000)
+    finally:
+        os.killpg(server.pid, signal.SIGTERM)
+        server.communicate()
+
+
+def test_a_sweep_started_again_skips_what_is_done(swept):
+    before = len(swept.tracked())
+    assert "decode:" not in swept.run(f"{TRAIN} -m model=attn,bilstm")
+    assert len(swept.tracked()) == before
+
+
+def test_beam_widths_share_one_training_and_a_failed_job_loses_no_other(swept):
+    printed = swept.run(f"{TRAIN} -m decode.beam=1,0,5 seed=7", fails=True)
+    assert trainings(printed) == 1
+    assert "decode.beam is 0" in printed
+    assert [run.data.params["decode.beam"] for run in swept.tracked() if run.data.params["seed"] == "7"] == ["1", "5"]
+
+
+def test_an_ensemble_reuses_its_first_member_and_rescores_another_models_lists(swept):
+    printed = swept.run(f"{TRAIN} train.members=2 rescore.lists_from=memory rescore.n_best=3 run_dir=runs/both")
+    assert printed.count("train: attn") == 1
+    assert len(json.loads((swept.root / "runs/both/model/model.json").read_text())["members"]) == 2
+    assert {"bleu_oracle", "bleu_before_rescoring"} <= swept.tracked()[-1].data.metrics.keys()
+
+
+def test_own_files_with_own_vectors_are_read_and_a_run_dir_with_other_files_is_kept(swept):
+    (swept.root / "mine").mkdir()
+    (swept.root / "mine/glove.txt").write_text("the" + " 0.5 1" * 4 + "\n")
+    own = "data=files data.train=sample/phrasebook.tsv vectors=files vectors.source=mine/glove.txt"
+    assert "holds other files" in swept.run(f"{TRAIN} {own} run_dir=mine", fails=True)
+    swept.run(f"{TRAIN} {own} run_dir=runs/mine")
+    assert 0 < json.loads((swept.root / "runs/mine/run.json").read_text())["vector_coverage"]["source"]["running_text"]
+
+
+def test_the_report_is_written_from_the_tracked_runs(swept):
+    swept.run("metaphrase report")
+    assert "bilstm-sample" in (swept.root / "report/index.html").read_text(encoding="utf-8")
+    assert "p = " in swept.run("metaphrase compare runs/attn-* runs/bilstm-*")
+
+
+def test_a_run_that_missed_mlflow_is_whole_and_can_be_logged_later(swept):
+    address = f"http://someone:secret@127.0.0.1:{free_port()}"
+    environment = f"MLFLOW_TRACKING_URI={address} MLFLOW_HTTP_REQUEST_MAX_RETRIES=0"
+    printed = swept.run(f"{environment} {TRAIN} seed=9 run_dir=runs/missed")
+    assert "MLflow failed" in printed
+    assert "secret" not in printed
+    swept.run("metaphrase log runs/missed runs/missed")
+    [run] = (run for run in swept.tracked() if run.data.params["seed"] == "9")
+    assert run.info.status == "FINISHED"
+
+
+def test_a_killed_training_shows_its_curve_and_resumes_to_the_same_weights_in_one_run(project):
+    project.edit("src/metaphrase/training/checkpoint.py", "SAVES = 30.0", "SAVES = 0.05")
+    command = f"exec {TRAIN} train.epochs=80 train.patience=null run_dir=out"
+    process = project.start(command)
+    next(line for line in process.stdout if line.startswith("epoch  20"))
+    time.sleep(0.05)
+    process.kill()
+    process.communicate()
+    assert "valid_loss" in project.tracked()[0].data.metrics
+
+    assert "Resuming" in project.run(command)
+    [run] = project.tracked()
+    assert run.info.status == "FINISHED"
+    assert [point.step for point in project.mlflow().get_metric_history(run.info.run_id, "train_loss")] == [*range(1, 81)]
+    assert not list((project.root / ".cache/unfinished").iterdir())
+    project.run(f"rm -r .cache && {command}2")
+    resumed, unbroken = ((project.root / name / "model/weights-0.safetensors").read_bytes() for name in ("out", "out2"))
+    assert resumed == unbroken
