@@ -41,7 +41,9 @@ class Project:
 
     def start(self, command):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-        return subprocess.Popen(command, shell=True, cwd=self.root, env=self.environment, start_new_session=True, **options)
+        return subprocess.Popen(
+            command, shell=True, cwd=self.root, env=self.environment, start_new_session=True, **options
+        )
 
     def run(self, command, fails=False):
         process = self.start(command)

@@ -46,13 +46,20 @@ def test_seeds_are_grouped_and_only_runs_on_one_test_set_stand_together(run, tmp
     runs = [run(10, {"seed": "1"}), run(12, {"seed": "2"}), run(5, {"model.units": "8"}), run(50, {}, "other")]
     apart, [seeds, small] = sorted(tables(runs, tmp_path, "runs_??????"), key=len)
     assert [line["BLEU"] for line in apart] == ["50.0"]
-    assert (seeds["BLEU"], seeds["BLEU margin"], seeds["seeds"], seeds["s.d. over seeds"]) == ("11.0", "1.5", "2", "1.41")
+    assert (seeds["BLEU"], seeds["BLEU margin"], seeds["seeds"], seeds["s.d. over seeds"]) == (
+        "11.0",
+        "1.5",
+        "2",
+        "1.41",
+    )
     assert (small["settings"], small["p"]) == ("model.units=8", "1.000")
 
 
 def test_reversal_is_judged_on_differences_between_paired_seeds(run, tmp_path):
     scores = {("False", "1"): 10, ("False", "2"): 20, ("True", "1"): 11, ("True", "2"): 21.1}
-    runs = [run(v, {"sweep": "reversal", "model.reverse_source": way, "seed": seed}) for (way, seed), v in scores.items()]
+    runs = [
+        run(v, {"sweep": "reversal", "model.reverse_source": way, "seed": seed}) for (way, seed), v in scores.items()
+    ]
     [[bleu, *_]] = tables(runs, tmp_path, "reversal")
     assert (bleu["difference"], bleu["difference margin"], bleu["differs from 0"]) == ("1.05", "0.64", "yes")
 

@@ -26,7 +26,12 @@ def settings(tmp_path):
 def test_the_thesiss_models_have_the_settings_of_tables_4_1_to_4_4(settings):
     def line(name):
         s = settings(f"model={name}")
-        assert (s.train.optimizer, s.train.learning_rate, s.train.batch_size, s.model.embedding) == ("adam", 0.01, 64, 100)
+        assert (s.train.optimizer, s.train.learning_rate, s.train.batch_size, s.model.embedding) == (
+            "adam",
+            0.01,
+            64,
+            100,
+        )
         return s.model.units, s.train.penalty, s.train.bias_penalty, s.model.dropout, s.train.epochs, s.decode.beam
 
     assert line("seq2seq") == (256, "l2", 0.0001, 0.05, 12, 1)
@@ -85,7 +90,9 @@ def test_every_choice_in_conf_composes_under_its_own_name(settings):
 
 def test_some_stage_depends_on_every_setting():
     stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].values()
-    assert set(defaults()) <= {key for stage in stages for each in stage.get("params", ()) for key in each["resolved.yaml"]}
+    assert set(defaults()) <= {
+        key for stage in stages for each in stage.get("params", ()) for key in each["resolved.yaml"]
+    }
 
 
 def test_the_manual_lists_every_setting():

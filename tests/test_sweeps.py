@@ -30,7 +30,10 @@ def swept(shared_project):
 
 def test_a_sweep_gives_a_scored_run_for_each_job_and_leaves_dvcs_outputs_alone(swept):
     runs = swept.tracked()[:2]
-    assert [(run.data.params["model"], run.info.status) for run in runs] == [("attn", "FINISHED"), ("bilstm", "FINISHED")]
+    assert [(run.data.params["model"], run.info.status) for run in runs] == [
+        ("attn", "FINISHED"),
+        ("bilstm", "FINISHED"),
+    ]
     assert all({"bleu", "accuracy"} <= run.data.metrics.keys() for run in runs)
     assert swept.run("git status --short --ignored -- outputs resolved.yaml dvc.lock") == ""
 
@@ -40,7 +43,9 @@ def test_the_ui_opens_on_the_runs_and_their_scores(swept, page):
     try:
         page.goto(next(line for line in server.stdout if line.startswith("http")).strip())
         for text in ("bilstm-sample", "attn-sample", "bleu", "accuracy"):
-            expect(page.get_by_role("treegrid").or_(page.get_by_role("grid")).first).to_contain_text(text, timeout=60_000)
+            expect(page.get_by_role("treegrid").or_(page.get_by_role("grid")).first).to_contain_text(
+                text, timeout=40_000
+            )
     finally:
         os.killpg(server.pid, signal.SIGTERM)
         server.communicate()
@@ -105,7 +110,9 @@ def test_a_killed_training_shows_its_curve_and_resumes_to_the_same_weights_in_on
     assert "Resuming" in project.run(command)
     [run] = project.tracked()
     assert run.info.status == "FINISHED"
-    assert [point.step for point in project.mlflow().get_metric_history(run.info.run_id, "train_loss")] == [*range(1, 81)]
+    assert [point.step for point in project.mlflow().get_metric_history(run.info.run_id, "train_loss")] == [
+        *range(1, 81)
+    ]
     assert not list((project.root / ".cache/unfinished").iterdir())
     project.run(f"rm -r .cache && {command}2")
     resumed, unbroken = ((project.root / name / "model/weights-0.safetensors").read_bytes() for name in ("out", "out2"))

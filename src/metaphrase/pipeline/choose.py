@@ -7,10 +7,13 @@ from dvc.utils.serialize import modify_yaml
 
 from metaphrase.errors import clear_exit
 from metaphrase.pipeline.compose import PARAMS, compose
+from metaphrase.pipeline.job import Job
 
 if __name__ == "__main__":
     _, group, choice = sys.argv
     with clear_exit():
-        compose(Path.cwd(), [f"{group}={choice}"], with_params=False)
+        # Fetched first, so that a failure leaves a params.yaml that still runs.
+        Job(Path.cwd(), compose(Path.cwd(), [f"{group}={choice}"], with_params=False)).folder("download")
         with modify_yaml(PARAMS) as params:
             params[group] = choice
+        print(f"{PARAMS} now says {group}: {choice}")

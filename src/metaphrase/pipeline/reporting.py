@@ -6,7 +6,7 @@ from pathlib import Path
 from metaphrase import run_folder
 from metaphrase.errors import UserError
 from metaphrase.pipeline.compose import compose
-from metaphrase.pipeline.store import connect, without_credentials
+from metaphrase.pipeline.store import connect, store_errors
 from metaphrase.pipeline.tracking import parameters
 from metaphrase.report.page import write_report
 from metaphrase.report.runs import Run
@@ -25,7 +25,7 @@ def report(root: Path, folder: Path) -> Path:
 
 def _tracked_runs(root: Path, scratch: Path) -> list[Run]:
     """Oldest first. A run gives way to a later one with the same settings and data, made with newer code."""
-    try:
+    with store_errors():
         client, experiment = connect(root)
         found = client.search_runs(
             [experiment], "attributes.status = 'FINISHED'", max_results=50_000, order_by=["attributes.start_time ASC"]
@@ -38,6 +38,4 @@ def _tracked_runs(root: Path, scratch: Path) -> list[Run]:
             for name in (run_folder.TRANSLATIONS, run_folder.EXAMPLES, run_folder.FIGURES):
                 client.download_artifacts(run.info.run_id, name, str(folder))
             runs.append(Run(run.info.run_name, run.data.params, run.data.metrics, folder))
-    except Exception as error:  # each kind of store raises its own
-        raise UserError(f"Could not read the runs from MLflow: {without_credentials(str(error))}") from error
     return runs

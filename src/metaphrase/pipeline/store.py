@@ -3,11 +3,14 @@
 import logging
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from metaphrase.errors import UserError
 from metaphrase.files import replacing
 
 if TYPE_CHECKING:
@@ -32,6 +35,14 @@ def tracking_uri(root: Path) -> str:
 
 def without_credentials(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+@contextmanager
+def store_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each kind of store raises its own
+        raise UserError(f"MLflow failed: {without_credentials(str(error))[:300]}") from error
 
 
 def connect(root: Path) -> tuple["MlflowClient", str]:

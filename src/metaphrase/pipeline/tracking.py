@@ -13,9 +13,10 @@ from filelock import FileLock
 
 from metaphrase import run_folder
 from metaphrase.console import say
+from metaphrase.errors import UserError
 from metaphrase.files import read_json
 from metaphrase.pipeline.settings import flattened
-from metaphrase.pipeline.store import connect, without_credentials
+from metaphrase.pipeline.store import connect, store_errors
 
 CHOICE_KEYS = ("data.name", "model.name", "vectors.name")
 LONGEST_PARAMETER = 6000
@@ -118,10 +119,11 @@ class TrackedRun:
     @contextmanager
     def _tolerant(self) -> Iterator[None]:
         try:
-            yield
-        except Exception as error:  # each kind of store raises its own
+            with store_errors():
+                yield
+        except UserError as error:
             self.is_reachable = False
-            say(f"MLflow failed: {without_credentials(str(error))[:300]}")
+            say(str(error))
             say("The run's folder is complete without it; `metaphrase log RUN_DIR` logs it later.")
 
 

@@ -1,5 +1,6 @@
 """MLflow's UI, started small and opened on the table of runs."""
 
+import json
 import os
 import socket
 import subprocess
@@ -7,11 +8,12 @@ import sys
 import time
 import webbrowser
 from pathlib import Path
-from urllib.parse import urlencode
 
 from metaphrase.errors import UserError
-from metaphrase.pipeline.store import connect, tracking_uri, without_credentials
+from metaphrase.pipeline.store import connect, store_errors, tracking_uri, without_credentials
 
+# MLflow hides metric columns unless a saved view shows them.
+VIEW = "scores"
 COLUMNS = (
     *(f"metrics.`{name}`" for name in ("bleu", "chrf", "accuracy", "train_seconds")),
     *(f"params.`{name}`" for name in ("model", "data", "decode.beam")),
@@ -19,13 +21,16 @@ COLUMNS = (
 
 
 def runs_page(server: str, experiment: str) -> str:
-    view = {"workflowType": "machine_learning", "selectedColumns": ",".join(COLUMNS), "orderByKey": "metrics.`bleu`"}
-    return f"{without_credentials(server).rstrip('/')}/#/experiments/{experiment}/runs?{urlencode(view)}"
+    query = f"workflowType=machine_learning&viewStateShareKey={VIEW}"
+    return f"{without_credentials(server).rstrip('/')}/#/experiments/{experiment}/runs?{query}"
 
 
 def serve_ui(root: Path, port: int, open_browser: bool) -> None:
     uri = tracking_uri(root)
-    _, experiment = connect(root)
+    with store_errors():
+        client, experiment = connect(root)
+        view = {"name": VIEW, "selectedColumns": COLUMNS, "orderByKey": "metrics.`bleu`", "orderByAsc": False}
+        client.set_experiment_tag(experiment, f"mlflow.sharedViewState.{VIEW}", json.dumps(view))
     if uri.startswith("http"):
         _show(runs_page(uri, experiment), open_browser)
         return

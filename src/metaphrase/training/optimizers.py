@@ -11,7 +11,7 @@ def build_optimizer(network: nn.Module, settings: TrainSettings) -> optim.Optimi
     """Constants that the thesis does not give are Keras's."""
     parameters, rate = network.parameters(), learning_rate(settings, 0)
     if settings.optimizer == "adam":
-        return optim.Adam(parameters, rate, betas=(settings.momentum, 0.999), eps=1e-7, fused=True)
+        return optim.Adam(parameters, rate, eps=1e-7, fused=True)
     if settings.optimizer == "sgd":
         return optim.SGD(parameters, rate, momentum=settings.momentum, fused=True)
     return optim.RMSprop(parameters, rate, alpha=0.9, eps=1e-7)

@@ -1,0 +1,16 @@
+# @package _global_
+# Sutskever's training: uniform initial weights, and clipped SGD whose rate halves every half epoch after the fifth.
+recipe: sutskever
+model: {uniform_init: 0.08}
+vectors: {name: none, source: none, target: none}
+train:
+  optimizer: sgd
+  learning_rate: 0.7
+  momentum: 0
+  schedule: halving
+  clip_norm: 5
+  loss_per: sentence
+  batch_size: 128
+  epochs: 7.5
+  patience: null
+decode: {beam: 12}

@@ -1,0 +1,85 @@
+# Written by `dvc repro` from conf/ and params.yaml. Edit those.
+data:
+  source: en
+  target: el
+  encoding: null
+  columns: null
+  name: sample
+  corpora:
+  - sample
+  train: null
+  valid: null
+  test: null
+  split: grouped
+  seed: 1
+  max_pairs: null
+  max_test_sources: null
+  max_source_words: 100
+  max_target_words: 100
+text:
+  tokens: words
+  vocabulary: 30000
+vectors:
+  name: corpus
+  source: corpus
+  target: corpus
+  algorithm: skipgram
+  window: 5
+  epochs: 10
+model:
+  name: attn
+  architecture: recurrent
+  cell: lstm
+  units: 512
+  layers: 1
+  embedding: 100
+  target_embedding: null
+  bidirectional: true
+  attention: dot
+  feed_attention: true
+  dropout: 0.1
+  reverse_source: false
+  uniform_init: null
+  unmasked_padding: 0
+train:
+  epochs: 23.0
+  batch_size: 64
+  optimizer: adam
+  learning_rate: 0.01
+  momentum: 0.9
+  schedule: constant
+  halve_after: 5.0
+  clip_norm: null
+  loss_per: token
+  penalty: none
+  weight_penalty: 0.001
+  bias_penalty: 0.0
+  teacher_forcing: 1.0
+  patience: 3
+  monitor: loss
+  freeze_vectors: false
+  members: 1
+  unmasked_padding: 0
+decode:
+  beam: 1
+  n_best: 1
+  score: mean
+rescore:
+  lists_from: null
+  n_best: 100
+  weight: 0.5
+evaluate:
+  examples: []
+  map_sentences: []
+published:
+  bleu: null
+  accuracy: null
+recipe: thesis
+row: null
+sweep: null
+seed: 1
+device: auto
+precision: auto
+run_dir: null
+inputs:
+  corpus/sample: ec53df81a0579eed12f2b4dde3b6b93d6470cb071ed01e22b6a7c5a319c9e9af
