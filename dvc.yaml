@@ -38,7 +38,7 @@ stages:
   embed:
     cmd: python stages/embed.py --dvc
     params:
-      - resolved.yaml: [vectors, model.embedding, model.target_embedding]
+      - resolved.yaml: [vectors, model.embedding, model.target_embedding, model.architecture, model.units, model.tie_embeddings]
     deps:
       - outputs/download/vectors
       - outputs/preprocess/train.tsv
@@ -60,6 +60,7 @@ stages:
       - outputs/embed/vectors.safetensors
       - stages/train.py
       - src/metaphrase/pipeline/train.py
+      - src/metaphrase/corpus/sizing.py
       - src/metaphrase/text
       - src/metaphrase/models
       - src/metaphrase/training

@@ -15,6 +15,7 @@ from metaphrase.text.tokenizers import Tokenizers
 from metaphrase.training.batches import Examples
 from metaphrase.training.fit import fit
 from metaphrase.training.settings import TrainSettings
+from metaphrase.training.variation import Variation
 
 CPU = Hardware.choose("cpu", "fp32")
 
@@ -25,6 +26,9 @@ NETWORKS = {
     "unfed additive": {"attention": "additive", "feed_attention": False},
     "stacked reversed gru": {"cell": "gru", "layers": 2, "attention": "dot", "reverse_source": True},
     "deep": {"layers": 3, "reverse_source": True},
+    "tied attn": {"bidirectional": True, "attention": "dot", "tie_embeddings": True},
+    "transformer": {"architecture": "transformer", "layers": 2, "heads": 2, "feed_forward": 16},
+    "reversed transformer": {"architecture": "transformer", "feed_forward": 16, "reverse_source": True},
     "unmasked padding": {"unmasked_padding": 5},
 }
 MODELS = [*NETWORKS, "ensemble"]
@@ -40,7 +44,7 @@ COUNTING = [
 def random_model(name, tokens=12, seed=0):
     """With large weights, so that its choices are far from ties."""
     if name == "ensemble":
-        return Ensemble([random_model("attn", tokens, seed), random_model("deep", tokens, seed + 1)])
+        return Ensemble([random_model("attn", tokens, seed), random_model("transformer", tokens, seed + 1)])
     torch.manual_seed(seed)
     settings = ModelSettings(units=8, embedding=8, **NETWORKS[name])
     model = ARCHITECTURES[settings.architecture](settings, tokens, tokens)
@@ -56,10 +60,10 @@ def train_toy(pairs=COUNTING, valid=(), model=None, text=None, hardware=CPU, see
     settings = ModelSettings(**{"units": 32, "embedding": 16, **NETWORKS["attn"], **(model or {})})
     torch.manual_seed(seed)
     network = build_model(settings, tokenizers).to(hardware.device)
-    parts = [Examples(*tokenizers.encode(part)) for part in (pairs, valid)]
     training = TrainSettings(**{"epochs": 25, "batch_size": 16, **options})
-    record = fit(network, *parts, vectors or {}, training, hardware, seed, **hooks)
-    lengths = Lengths.measure(parts[0].sources, parts[0].targets)
+    train = Variation(pairs, tokenizers, training, seed)
+    record = fit(network, train, Examples(*tokenizers.encode(valid)), vectors or {}, training, hardware, seed, **hooks)
+    lengths = Lengths.measure(train.plain.sources, train.plain.targets)
     return TrainedModel("en", "el", tokenizers, lengths, ((settings, network),)), record
 
 

@@ -8,6 +8,9 @@ import torch
 
 from metaphrase.errors import UserError
 
+# oneDNN compiles and keeps a kernel for every shape of product that it meets, so rows are rounded up to this.
+ROW_MULTIPLE = 32
+
 
 @dataclass(frozen=True)
 class Hardware:

@@ -114,18 +114,20 @@ class Translator:
         return len(text.encode()) < limit or len(self.tokenizers.source.split(text)) < limit
 
     def _search(self, sentences: Sequence[str], search: SearchSettings) -> list[list[Translation]]:
-        sources, decode = self.tokenizers.source.encode(sentences), self.tokenizers.target.decode
+        masked = [self.tokenizers.source.mask(sentence) for sentence in sentences]
+        sources, decode = self.tokenizers.source.encode(each.text for each in masked), self.tokenizers.target.decode
         results: list[list[Translation]] = [[] for _ in sources]
-        # Two token sequences may spell one text, so a list is drawn from the whole beam.
-        considered = search.width if search.n_best > 1 else 1
         for group in by_length([len(ids) for ids in sources], BATCH_TOKENS[self.device.type] // search.width):
             source = padded([sources[index] for index in group]).to(self.device)
             limits = torch.tensor([self.lengths.output_limit(len(sources[index])) for index in group])
             found = beam_search(self.model, source, limits.to(self.device), search)
-            rows = zip(group, found.tokens[:, :considered].tolist(), found.scores[:, :considered].tolist(), strict=True)
-            for index, tokens, scores in rows:
-                filled = ((ids, score) for ids, score in zip(tokens, scores, strict=True) if math.isfinite(score))
-                results[index] = ranked(Translation(decode(ids), score) for ids, score in filled)[: search.n_best]
+            for index, tokens, scores in zip(group, found.tokens.tolist(), found.scores.tolist(), strict=True):
+                # Two token sequences may spell one text, and the best may lack a placeholder: then the rest count.
+                own, considered = masked[index], search.width if search.n_best > 1 or masked[index].items else 1
+                filled = zip(tokens[:considered], filter(math.isfinite, scores), strict=False)
+                beam = [Translation(decode(ids), score) for ids, score in filled]
+                beam = [each for each in beam if own.is_complete(each.text)] or beam
+                results[index] = ranked(replace(each, text=own.restore(each.text)) for each in beam)[: search.n_best]
         return results
 
 

@@ -6,10 +6,12 @@ from metaphrase.models.interface import Model
 from metaphrase.models.memory import TranslationMemory
 from metaphrase.models.recurrent import RecurrentNetwork
 from metaphrase.models.settings import ModelSettings
+from metaphrase.models.transformer import Transformer
 from metaphrase.text.tokenizers import Tokenizers
 
 ARCHITECTURES: dict[str, Callable[[ModelSettings, int, int], Model]] = {
     "recurrent": RecurrentNetwork,
+    "transformer": Transformer,
     "memory": TranslationMemory,
 }
 

@@ -67,6 +67,10 @@ class Network(Model):
         step = self.decode(state, tokens)
         return Step(self.output(step.output).log_softmax(-1, dtype=torch.float32), step.state, step.attention)
 
+    def tie_embeddings(self) -> None:
+        """One table for the source, the target and the output."""
+        self.source_embedding.weight = self.output.weight = self.target_embedding.weight
+
     def penalised(self) -> tuple[list[Tensor], list[Tensor]]:
         """The weights and the biases that the L1 and L2 penalties cover."""
         return [], []

@@ -22,16 +22,23 @@ class RecurrentNetwork(Network):
         units, sizes, layer = settings.units, settings.embedding_sizes, LAYERS[settings.cell]
         self.attention = ATTENTIONS[settings.attention](units) if settings.attention in ATTENTIONS else None
         self.is_fed = self.attention is not None and settings.feed_attention
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = nn.Dropout(settings.dropout or 0)
         self.source_embedding = nn.Embedding(source_tokens, sizes["source"])
         self.target_embedding = nn.Embedding(target_tokens, sizes["target"])
         upper = [units] * (settings.layers - 1)
         each_way = units // 2 if settings.bidirectional else units
         self.encoder: Any = nn.ModuleList(layer(n, each_way, settings.bidirectional) for n in [sizes["source"], *upper])
         self.decoder: Any = nn.ModuleList(layer(n, units) for n in [sizes["target"] + units * self.is_fed, *upper])
-        self.output = nn.Linear(units, target_tokens)
+        self.output = nn.Linear(sizes["target"] if settings.tie_embeddings else units, target_tokens)
         for embedding in (self.source_embedding, self.target_embedding):
             nn.init.normal_(embedding.weight, std=VECTOR_SCALE)
+        # A tied table is as small as an output layer needs it, and is scaled up on the way in.
+        self.embedding_scale, self.narrow = 1.0, nn.Sequential()
+        if settings.tie_embeddings:
+            self.tie_embeddings()
+            self.embedding_scale = settings.embedding**0.5
+            self.narrow.extend([nn.Linear(units, settings.embedding), nn.LayerNorm(settings.embedding)])
+            nn.init.normal_(self.output.weight, std=0.5 / self.embedding_scale)
         if settings.uniform_init:
             for parameter in self.parameters():
                 nn.init.uniform_(parameter, -settings.uniform_init, settings.uniform_init)
@@ -43,7 +50,7 @@ class RecurrentNetwork(Network):
         read = nn.functional.pad(read, (0, max(0, self.settings.unmasked_padding - read.size(1))), value=PAD)
         # Packing is two to three times slower than the fused call, so only a padded batch is packed.
         is_padded = int(lengths.min()) < read.size(1)
-        memory = self.source_embedding(read)
+        memory = self.source_embedding(read) * self.embedding_scale
         carries: Carry = ()
         for layer in self.encoder:
             memory, carry = layer(self.dropout(memory), lengths=lengths if is_padded else None)
@@ -56,7 +63,7 @@ class RecurrentNetwork(Network):
         return State((self.attention.keys(memory), memory, source == PAD), carries + context)
 
     def decode(self, state: State, tokens: Tensor) -> Step:
-        outputs = self.target_embedding(tokens)
+        outputs = self.target_embedding(tokens) * self.embedding_scale
         contexts = weights = None
         carries: Carry = ()
         for layer in self.decoder:
@@ -71,7 +78,7 @@ class RecurrentNetwork(Network):
         elif self.attention is not None:
             contexts, weights = self.attention(outputs, *state.per_sentence)
         features = outputs if contexts is None else outputs + contexts
-        return Step(self.dropout(features), State(state.per_sentence, carries), weights)
+        return Step(self.narrow(self.dropout(features)), State(state.per_sentence, carries), weights)
 
     def _run_fed(
         self, layer: RecurrentLayer, inputs: Tensor, carry: Carry, state: State

@@ -52,6 +52,10 @@ class Settings:
 
     __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False, "coerce_numbers_to_str": True}  # noqa: RUF012
 
+    def __post_init__(self) -> None:
+        if self.model.tie_embeddings and self.text.tokens != "subwords":
+            raise UserError("model.tie_embeddings needs one vocabulary for both languages: set text.tokens=subwords.")
+
     def as_dict(self) -> dict[str, Any]:
         return _ADAPTER.dump_python(self, mode="json")
 

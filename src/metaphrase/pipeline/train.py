@@ -2,12 +2,16 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.numpy import load_file
 
 from metaphrase.console import say
 from metaphrase.corpus.prepare import read_part
+from metaphrase.corpus.sizing import Sizing
+from metaphrase.pipeline.settings import Settings
+from metaphrase.training.variation import Variation
 from metaphrase.files import read_json, write_json
 from metaphrase.hardware import Hardware, keep_freed_memory
 from metaphrase.model_folder import Lengths, TrainedModel
@@ -33,9 +37,12 @@ def read_record(folder: Path) -> TrainingRecord:
 
 
 def _train_one(job: Job) -> tuple[TrainedModel, TrainingRecord]:
-    settings, prepared = job.settings, job.folder("preprocess")
-    hardware, tokenizers = Hardware.choose(settings.device, settings.precision), Tokenizers.load(prepared)
-    train, valid = (Examples(*tokenizers.encode(read_part(prepared, part))) for part in ("train", "valid"))
+    prepared = job.folder("preprocess")
+    pairs, tokenizers = read_part(prepared, "train"), Tokenizers.load(prepared)
+    settings = _sized(job.settings, Sizing.of(pairs))
+    hardware = Hardware.choose(settings.device, settings.precision)
+    train = Variation(pairs, tokenizers, settings.train, settings.seed)
+    valid = Examples(*tokenizers.encode(read_part(prepared, "valid")))
     vectors = load_file(job.folder("embed") / VECTORS)
     keep_freed_memory()
     torch.manual_seed(settings.seed)
@@ -43,9 +50,19 @@ def _train_one(job: Job) -> tuple[TrainedModel, TrainingRecord]:
     say(f"train: {settings.model.name}, {sum(each.numel() for each in model.parameters()):,} parameters, on {hardware}")
     checkpoint = job.scratch("train") / "checkpoint.pt"
     record = fit(model, train, valid, vectors, settings.train, hardware, settings.seed, checkpoint, job.on_epoch)
-    lengths = Lengths.measure(train.sources, train.targets)
+    lengths = Lengths.measure(train.plain.sources, train.plain.targets)
     members = ((settings.model, model),)
     return TrainedModel(settings.data.source, settings.data.target, tokenizers, lengths, members), record
+
+
+def _sized(settings: Settings, sizing: Sizing) -> Settings:
+    def filled(section: Any, *keys: str) -> Any:
+        chosen = {key: getattr(sizing, key) for key in keys if getattr(section, key) is None}
+        for key, value in chosen.items():
+            say(f"train: {key} is {value}, for a corpus of this size")
+        return replace(section, **chosen)
+
+    return replace(settings, model=filled(settings.model, "dropout"), train=filled(settings.train, "epochs", "batch_size"))
 
 
 def _train_members(job: Job) -> tuple[TrainedModel, TrainingRecord]:

@@ -10,8 +10,8 @@ PUBLIC_VECTORS = ("pretrained", "fasttext")
 
 @dataclass(frozen=True)
 class TextSettings:
-    tokens: Literal["words", "thesis_words", "characters"] = "words"
-    vocabulary: int = field(default=30_000, metadata={"ge": 10})
+    tokens: Literal["words", "thesis_words", "characters", "subwords"] = "words"
+    vocabulary: int | None = field(default=30_000, metadata={"ge": 10})
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from metaphrase.text.placeholders import Masked
+
 PAD, UNKNOWN, START, END = range(4)
 SPECIAL_TOKENS = ("<pad>", "<unk>", "<s>", "</s>")
 
@@ -26,7 +28,11 @@ class Tokenizer(ABC):
         """The spelling under which a file of word vectors would hold the token."""
         return token
 
-    def learn_vocabulary(self, sentences: Iterable[str], size: int) -> None:
+    def mask(self, sentence: str) -> Masked:
+        """The sentence with placeholders for what is to be copied, if the tokeniser has any."""
+        return Masked(sentence)
+
+    def learn_vocabulary(self, sentences: Iterable[str], size: int | None) -> None:
         counts = Counter(token for sentence in sentences for token in self.split(sentence))
         self.tokens = [*SPECIAL_TOKENS, *(token for token, _ in counts.most_common(size))]
 

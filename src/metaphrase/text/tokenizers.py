@@ -5,13 +5,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from metaphrase.corpus.pairs import Pair
+from metaphrase.corpus.sizing import Sizing
 from metaphrase.files import read_json, write_json
 from metaphrase.text.settings import TextSettings
+from metaphrase.text.subwords import SubwordTokenizer
 from metaphrase.text.tokenizer import CharacterTokenizer, Tokenizer
 from metaphrase.text.words import WordTokenizer
 
 FILE_NAME = "tokenizers.json"
-KINDS: dict[str, type[Tokenizer]] = {"words": WordTokenizer, "characters": CharacterTokenizer}
+KINDS: dict[str, type[Tokenizer]] = {"words": WordTokenizer, "characters": CharacterTokenizer, "subwords": SubwordTokenizer}
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Tokenizers:
     @classmethod
     def learn(cls, train: Sequence[Pair], settings: TextSettings) -> "Tokenizers":
         sources, targets = [pair.source for pair in train], [pair.target for pair in train]
+        if settings.tokens == "subwords":
+            return cls(*SubwordTokenizer.learn(sources, targets, settings.vocabulary or Sizing.of(train).subwords))
         if settings.tokens == "characters":
             learned = cls(CharacterTokenizer(), CharacterTokenizer())
         else:

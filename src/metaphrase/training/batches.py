@@ -28,11 +28,12 @@ class Examples:
     def __len__(self) -> int:
         return len(self.sources)
 
-    def plan(self, size: int, seed: Sequence[int]) -> list[np.ndarray]:
+    def plan(self, size: int, seed: Sequence[int], noise: float = 0) -> list[np.ndarray]:
         """The indices of each batch of one epoch. Most batches have one source length, and so need no packing."""
         generator = np.random.default_rng(seed)
         # Not by target length as well: batches that all end at one step teach a length, and cost several BLEU.
-        order = np.lexsort((generator.random(len(self)), self.source_lengths))
+        ties = generator.random(len(self))
+        order = np.lexsort((ties, self.source_lengths * (1 + noise * ties)))
         batches = np.split(order, range(size, len(order), size))
         return [batches[index] for index in generator.permutation(len(batches))]
 

@@ -30,8 +30,8 @@ class Position:
 
 
 class Checkpoint:
-    def __init__(self, path: Path | None, network: nn.Module, optimizer: torch.optim.Optimizer) -> None:
-        self.path, self.network, self.optimizer = path, network, optimizer
+    def __init__(self, path: Path | None, network: nn.Module, optimizers: list[torch.optim.Optimizer]) -> None:
+        self.path, self.network, self.optimizers = path, network, optimizers
         self.device = next(network.parameters()).device
         self.saved_at = time.monotonic()
 
@@ -40,7 +40,8 @@ class Checkpoint:
             return Position()
         saved = torch.load(self.path, map_location="cpu", weights_only=True)
         self.network.load_state_dict(saved["network"])
-        self.optimizer.load_state_dict(saved["optimizer"])
+        for optimizer, state in zip(self.optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(state)
         torch.set_rng_state(saved["random"])
         if saved["cuda_random"] is not None and self.device.type == "cuda":
             torch.cuda.set_rng_state(saved["cuda_random"], self.device)
@@ -51,7 +52,7 @@ class Checkpoint:
             return
         saved = {
             "network": self.network.state_dict(),
-            "optimizer": self.optimizer.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
             "random": torch.get_rng_state(),
             "cuda_random": torch.cuda.get_rng_state(self.device) if self.device.type == "cuda" else None,
             "position": vars(position),

@@ -14,11 +14,12 @@ from metaphrase.models.memory import TranslationMemory
 from metaphrase.training.batches import Examples
 from metaphrase.training.loop import History, Trainer, TrainingRecord
 from metaphrase.training.settings import TrainSettings
+from metaphrase.training.variation import Variation
 
 
 def fit(
     model: Model,
-    train: Examples,
+    train: Variation,
     valid: Examples,
     vectors: Mapping[str, np.ndarray],
     settings: TrainSettings,
@@ -29,8 +30,8 @@ def fit(
 ) -> TrainingRecord:
     if isinstance(model, TranslationMemory):
         started = time.perf_counter()
-        model.remember(train.sources, train.targets)
-        return TrainingRecord(time.perf_counter() - started, int(train.target_lengths.sum()), 0, [])
+        model.remember(train.plain.sources, train.plain.targets)
+        return TrainingRecord(time.perf_counter() - started, int(train.plain.target_lengths.sum()), 0, [])
     assert isinstance(model, Network)
     for side, table in vectors.items():
         start_from_vectors(getattr(model, f"{side}_embedding"), table, settings.freeze_vectors)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -16,8 +17,9 @@ from metaphrase.models.interface import Network
 from metaphrase.training.batches import Batch, Examples
 from metaphrase.training.checkpoint import Checkpoint, Position
 from metaphrase.training.loss import add_penalty_gradients, cross_entropy, token_logits
-from metaphrase.training.optimizers import build_optimizer, learning_rate
+from metaphrase.training.optimizers import build_optimizers, learning_rate
 from metaphrase.training.settings import TrainSettings
+from metaphrase.training.variation import Variation
 
 History = list[dict[str, float]]
 
@@ -33,21 +35,23 @@ class TrainingRecord:
 class Trainer:
     def __init__(self, network: Network, settings: TrainSettings, hardware: Hardware, seed: int) -> None:
         self.network, self.settings, self.hardware, self.seed = network, settings, hardware, seed
-        self.optimizer = build_optimizer(network, settings)
+        self.optimizers = build_optimizers(network, settings)
 
     def fit(
         self,
-        train: Examples,
+        train: Variation,
         valid: Examples,
         checkpoint_path: Path | None = None,
         on_epoch: Callable[[History], None] = lambda history: None,
     ) -> TrainingRecord:
         """Leave the best weights in the network; with no validation pairs or no patience, the last."""
         settings = self.settings
-        checkpoint = Checkpoint(checkpoint_path, self.network, self.optimizer)
+        checkpoint = Checkpoint(checkpoint_path, self.network, self.optimizers)
         position = checkpoint.restore()
-        per_epoch = math.ceil(len(train) / settings.batch_size)
+        assert settings.epochs and settings.batch_size
+        per_epoch = math.ceil(len(train.plain) / settings.batch_size)
         steps = math.ceil(settings.epochs * per_epoch)
+        copies = 2 if settings.consistency else 1
         if position.step:
             say(f"Resuming at step {position.step:,} of {steps:,}")
         started = time.perf_counter() - position.seconds
@@ -56,10 +60,12 @@ class Trainer:
             while position.step < steps and not self._is_out_of_patience(position):
                 epoch, done = divmod(position.step, per_epoch)
                 self.network.train()
-                for indices in train.plan(settings.batch_size, (self.seed, epoch))[done:][: steps - position.step]:
+                examples = train.for_epoch(epoch)
+                plan = examples.plan(settings.batch_size, (self.seed, epoch), settings.length_noise)
+                for indices in plan[done:][: steps - position.step]:
                     position.seconds = time.perf_counter() - started
                     checkpoint.save_if_due(position)
-                    batch = train.batch(indices, self.hardware.device, settings.unmasked_padding)
+                    batch = examples.batch(np.tile(indices, copies), self.hardware.device, settings.unmasked_padding)
                     self._count(position, batch, self._update(batch, position.step / per_epoch))
                     bar.update(task, completed=position.step, description=f"epoch {epoch + 1}")
                 self._end_epoch(position, valid)
@@ -73,20 +79,20 @@ class Trainer:
         settings = self.settings
         with self.hardware.autocast():
             logits, labels = token_logits(self.network, batch, settings.teacher_forcing)
-        loss = cross_entropy(logits, labels)
-        self.optimizer.zero_grad()
+        loss = cross_entropy(logits, labels, settings.label_smoothing, settings.consistency)
+        self.network.zero_grad()
         (loss / (len(labels) if settings.loss_per == "token" else len(batch.target))).backward()
         add_penalty_gradients(self.network, settings)
         if settings.clip_norm:
             nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip_norm)
-        for group in self.optimizer.param_groups:
-            group["lr"] = learning_rate(settings, epochs_done)
-        self.optimizer.step()
+        for optimizer in self.optimizers:
+            optimizer.param_groups[0]["lr"] = learning_rate(settings, epochs_done)
+            optimizer.step()
         return loss.detach()
 
     def _count(self, position: Position, batch: Batch, loss: Tensor) -> None:
         position.step += 1
-        position.tokens += batch.tokens
+        position.tokens += batch.tokens // (2 if self.settings.consistency else 1)
         position.epoch_tokens += len(batch.counted)
         position.epoch_loss += float(loss)
         if not math.isfinite(position.epoch_loss):
@@ -118,7 +124,7 @@ class Trainer:
         self.network.eval()
         totals = torch.zeros(2, device=self.hardware.device)
         with self.hardware.autocast():
-            for indices in valid.plan(self.settings.batch_size, (0,)):
+            for indices in valid.plan(self.settings.batch_size or 1, (0,)):
                 logits, labels = token_logits(self.network, valid.batch(indices, self.hardware.device))
                 totals += torch.stack(
                     [cross_entropy(logits, labels), (logits[: len(labels)].argmax(-1) == labels).sum()]

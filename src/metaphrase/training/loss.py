@@ -5,12 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from metaphrase.hardware import ROW_MULTIPLE
 from metaphrase.models.interface import Network, shifted
 from metaphrase.training.batches import Batch
 from metaphrase.training.settings import TrainSettings
-
-# oneDNN compiles and keeps a kernel for every shape of product that it meets, so shapes are rounded to few.
-ROW_MULTIPLE = 32
 
 
 def token_logits(network: Network, batch: Batch, teacher_forcing: float = 1.0) -> tuple[Tensor, Tensor]:
@@ -26,26 +24,38 @@ def token_logits(network: Network, batch: Batch, teacher_forcing: float = 1.0) -
     return network.output(features), batch.target.flatten()[batch.counted]
 
 
-def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    """Summed over the labels. Rows of logits beyond them are ignored."""
-    return _CrossEntropy.apply(logits, labels[:, None])
+def cross_entropy(logits: Tensor, labels: Tensor, smoothing: float = 0, consistency: float = 0) -> Tensor:
+    """Summed over the labels. Rows of logits beyond them are ignored.
+
+    Label smoothing and `consistency` act on the gradient alone, so the value stays comparable between runs. With
+    `consistency` the two halves of the rows are one batch under two dropouts, each pulled towards the other (R-Drop).
+    """
+    return _CrossEntropy.apply(logits, labels[:, None], smoothing, consistency)
 
 
 class _CrossEntropy(torch.autograd.Function):
     """Forms its own gradient in the logits' precision: torch's would make several fp32 copies of [N, V]."""
 
     @staticmethod
-    def forward(context: Any, logits: Tensor, labels: Tensor) -> Tensor:
+    def forward(context: Any, logits: Tensor, labels: Tensor, smoothing: float, consistency: float) -> Tensor:
         log_probabilities = logits.log_softmax(-1, dtype=logits.dtype)
         of_labels = log_probabilities.gather(1, labels)
         # expm1, because in bf16 a probability near 1 has too few digits to subtract 1 from.
-        context.gradient = log_probabilities.exp_().scatter_(1, labels, of_labels.expm1().to(logits.dtype))
-        context.gradient[len(labels) :] = 0
+        gradient = log_probabilities.exp_().scatter_(1, labels, (of_labels.expm1() + smoothing).to(logits.dtype))
+        if smoothing:
+            gradient -= smoothing / logits.size(1)
+        if consistency:
+            first, second = gradient[: len(labels)].chunk(2)
+            difference = first - second
+            first.add_(difference, alpha=consistency)
+            second.sub_(difference, alpha=consistency)
+        gradient[len(labels) :] = 0
+        context.gradient = gradient
         return -of_labels.float().sum()
 
     @staticmethod
-    def backward(context: Any, *scales: Tensor) -> tuple[Tensor, None]:
-        return context.gradient.mul_(scales[0]), None
+    def backward(context: Any, *scales: Tensor) -> tuple[Tensor, None, None, None]:
+        return context.gradient.mul_(scales[0]), None, None, None
 
 
 @torch.no_grad()

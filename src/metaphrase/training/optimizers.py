@@ -2,23 +2,37 @@
 
 import math
 
-from torch import nn, optim
+from torch import optim
 
+from metaphrase.models.interface import Network
 from metaphrase.training.settings import TrainSettings
 
+WARM_UP_SHARE = 0.05
 
-def build_optimizer(network: nn.Module, settings: TrainSettings) -> optim.Optimizer:
-    """Constants that the thesis does not give are Keras's."""
-    parameters, rate = network.parameters(), learning_rate(settings, 0)
+
+def build_optimizers(network: Network, settings: TrainSettings) -> list[optim.Optimizer]:
+    """Constants that the thesis does not give are Keras's. The loop sets the rate."""
+    parameters = list(network.parameters())
     if settings.optimizer == "adam":
-        return optim.Adam(parameters, rate, eps=1e-7, fused=True)
+        return [optim.Adam(parameters, eps=1e-7, fused=True)]
     if settings.optimizer == "sgd":
-        return optim.SGD(parameters, rate, momentum=settings.momentum, fused=True)
-    return optim.RMSprop(parameters, rate, alpha=0.9, eps=1e-7)
+        return [optim.SGD(parameters, momentum=settings.momentum, fused=True)]
+    if settings.optimizer == "rmsprop":
+        return [optim.RMSprop(parameters, alpha=0.9, eps=1e-7)]
+    # Muon is for hidden matrices; the tables and the vectors take Adam at the same rate.
+    tables = {network.source_embedding.weight, network.target_embedding.weight, network.output.weight}
+    matrices = {each: None for each in parameters if each.ndim == 2 and each not in tables}
+    return [
+        optim.Muon(list(matrices), weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw"),
+        optim.Adam([each for each in parameters if each not in matrices], betas=(0.9, 0.98), fused=True),
+    ]
 
 
 def learning_rate(settings: TrainSettings, epochs_done: float) -> float:
-    assert settings.learning_rate is not None
+    assert settings.learning_rate and settings.epochs
     if settings.schedule == "halving" and epochs_done >= settings.halve_after:
         return settings.learning_rate / 2 ** (1 + math.floor(2 * (epochs_done - settings.halve_after)))
+    if settings.schedule == "linear":
+        share = epochs_done / settings.epochs
+        return settings.learning_rate * min(share / WARM_UP_SHARE, (1 - share) / (1 - WARM_UP_SHARE))
     return settings.learning_rate

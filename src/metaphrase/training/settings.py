@@ -4,23 +4,28 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 # Adam's is the thesis's. It gives none for the others, so they were chosen on Tatoeba's validation part.
-LEARNING_RATES = {"adam": 0.01, "sgd": 1.0, "rmsprop": 0.003}
+LEARNING_RATES = {"adam": 0.01, "sgd": 1.0, "rmsprop": 0.003, "muon": 0.004}
 
 
 @dataclass(frozen=True)
 class TrainSettings:
-    epochs: float = field(default=12, metadata={"gt": 0})
-    batch_size: int = field(default=64, metadata={"ge": 1})
-    optimizer: Literal["adam", "sgd", "rmsprop"] = "adam"
+    epochs: float | None = field(default=12, metadata={"gt": 0})
+    batch_size: int | None = field(default=64, metadata={"ge": 1})
+    optimizer: Literal["adam", "sgd", "rmsprop", "muon"] = "adam"
     learning_rate: float | None = field(default=None, metadata={"gt": 0})
     momentum: float = field(default=0.9, metadata={"ge": 0, "lt": 1})
-    schedule: Literal["constant", "halving"] = "constant"
+    schedule: Literal["constant", "halving", "linear"] = "constant"
     halve_after: float = field(default=5, metadata={"ge": 0})
     clip_norm: float | None = field(default=None, metadata={"gt": 0})
     loss_per: Literal["token", "sentence"] = "token"
     penalty: Literal["none", "l1", "l2"] = "none"
     weight_penalty: float = field(default=0.001, metadata={"ge": 0})
     bias_penalty: float = field(default=0.0, metadata={"ge": 0})
+    weight_decay: float = field(default=0.0, metadata={"ge": 0})
+    label_smoothing: float = field(default=0.0, metadata={"ge": 0, "lt": 1})
+    consistency: float = field(default=0.0, metadata={"ge": 0})
+    subword_dropout: float = field(default=0.0, metadata={"ge": 0, "le": 1})
+    length_noise: float = field(default=0.0, metadata={"ge": 0})
     teacher_forcing: float = field(default=1.0, metadata={"ge": 0, "le": 1})
     patience: int | None = field(default=3, metadata={"ge": 1})
     monitor: Literal["loss", "accuracy"] = "loss"

@@ -1,0 +1,28 @@
+"""Settings that follow from the size of a corpus, for the keys that a recipe leaves null."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from metaphrase.corpus.pairs import Pair
+
+# Characters on both sides of Tatoeba's English–Greek training part, on which the values were chosen.
+REFERENCE_SIZE = 670_000
+
+
+@dataclass(frozen=True)
+class Sizing:
+    subwords: int
+    dropout: float
+    epochs: int
+    batch_size: int
+
+    @classmethod
+    def of(cls, train: Sequence[Pair]) -> "Sizing":
+        characters = sum(len(pair.source) + len(pair.target) for pair in train)
+        size = characters / REFERENCE_SIZE
+        return cls(
+            subwords=int(min(16_000, max(500, round(3000 * size**0.5, -2)))),
+            dropout=round(min(0.3, max(0.1, 0.2 * size**-0.25)), 2),
+            epochs=round(min(100, max(5, 30 * size**-0.5))),
+            batch_size=max(4, round(min(20_000, 10_000 * size**0.5) * len(train) / characters)),
+        )

@@ -1,0 +1,50 @@
+"""Numbers, addresses and unseen names pass through a model as placeholders, and are put back afterwards."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+import regex
+
+# U+001C is whitespace, which normalised text cannot hold. With more items than placeholders, they repeat in turn.
+PLACEHOLDERS = tuple(f"\x1c{number}" for number in range(4))
+WORD = regex.compile(r"\w+")
+_PLACEHOLDER = regex.compile("\x1c\\d?")
+_LITERAL = r"""
+    (?:https?://|www\.) [^\s<>"]* [\w/]                 # a web address
+  | [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)+                     # a mail address
+  | [\w-]+ (?:\.[\w-]+)* \.(?:com|org|net|edu|gov|int|eu|io)\b (?:/[^\s<>"]*[\w/])?
+  | [+$€£#]? [A-Za-z]* \d [\dA-Za-z]* (?:[-.,:/] [A-Za-z]* \d [\dA-Za-z]*)* %?   # anything with a digit
+"""
+LITERAL = regex.compile(rf"(?<![\w.+-]) (?:{_LITERAL})", regex.VERBOSE)
+_ITEM = regex.compile(rf"(?<![\w.+-]) (?:{_LITERAL}) | \b(?P<name>\p{{Lu}}\w+)(?!['’]t\b)\b", regex.VERBOSE)
+_CLOSING = regex.compile(r"[.!?;؟…»”\"]*$")
+
+
+@dataclass(frozen=True)
+class Masked:
+    text: str
+    items: tuple[str, ...] = ()
+
+    def is_complete(self, translation: str) -> bool:
+        return sorted(_PLACEHOLDER.findall(translation)) == sorted(_PLACEHOLDER.findall(self.text))
+
+    def restore(self, translation: str) -> str:
+        """An item that the model left out goes at the end, and a placeholder that it made up is dropped."""
+        waiting = {each: list(self.items[number :: len(PLACEHOLDERS)]) for number, each in enumerate(PLACEHOLDERS)}
+        text = _PLACEHOLDER.sub(lambda found: waiting[found[0]].pop(0) if waiting.get(found[0]) else "", translation)
+        if left_out := "".join(f" {item}" for items in waiting.values() for item in items):
+            text = _CLOSING.sub(lambda found: left_out + found[0], text, count=1)
+        return " ".join(text.split())
+
+
+def mask(sentence: str, known_words: Container[str]) -> Masked:
+    items: list[str] = []
+
+    def replace(found: regex.Match) -> str:
+        if found["name"] and found[0].lower() in known_words:
+            return found[0]
+        items.append(found[0])
+        return PLACEHOLDERS[(len(items) - 1) % len(PLACEHOLDERS)]
+
+    text = _ITEM.sub(replace, sentence)
+    return Masked(text, tuple(items))
