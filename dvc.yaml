@@ -17,6 +17,7 @@ stages:
       - src/metaphrase/pipeline/inputs.py
       - src/metaphrase/corpus/catalogue.py
       - src/metaphrase/corpus/fetch.py
+      - src/metaphrase/corpus/languages.py
       - src/metaphrase/corpus/streams.py
     outs:
       - outputs/download
@@ -71,13 +72,14 @@ stages:
   decode:
     cmd: python stages/decode.py --dvc
     params:
-      - resolved.yaml: [decode, rescore, device, precision]
+      - resolved.yaml: [decode, rescore, list_maker, device, precision]
     deps:
       - outputs/preprocess/valid.tsv
       - outputs/preprocess/test.tsv
       - outputs/train/model
       - stages/decode.py
       - src/metaphrase/pipeline/decode.py
+      - src/metaphrase/corpus/pairs.py
       - src/metaphrase/text
       - src/metaphrase/models
       - src/metaphrase/search
@@ -90,19 +92,15 @@ stages:
   evaluate:
     cmd: python stages/evaluate.py --dvc
     params:
-      - resolved.yaml: [data, text, vectors, model, train, decode, rescore, evaluate, published, recipe, row, sweep, seed, device, precision, run_dir]
+      - resolved.yaml: [inputs, data, text, vectors, model, train, decode, rescore, list_maker, evaluate, published, recipe, row, sweep, seed, device, precision, run_dir]
     deps:
       - outputs/preprocess
       - outputs/embed
       - outputs/train
       - outputs/decode
-      - stages/evaluate.py
-      - src/metaphrase/pipeline/evaluate.py
-      - src/metaphrase/run_folder.py
-      - src/metaphrase/pipeline/scores.py
-      - src/metaphrase/search
-      - src/metaphrase/evaluation
-      - src/metaphrase/translator.py
+      # All code, since a run is known in MLflow by all the code that made it.
+      - stages
+      - src/metaphrase
     outs:
       - outputs/evaluate
 

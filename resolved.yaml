@@ -82,4 +82,5 @@ device: auto
 precision: auto
 run_dir: null
 inputs:
-  corpus/sample: ec53df81a0579eed12f2b4dde3b6b93d6470cb071ed01e22b6a7c5a319c9e9af
+  corpus/sample: phrasebook.tsv ec53df81a0579eed12f2b4dde3b6b93d6470cb071ed01e22b6a7c5a319c9e9af
+list_maker: null

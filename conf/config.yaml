@@ -5,8 +5,11 @@ defaults:
   - data: sample
   - model: attn
   - recipe: null # null: the model's own
-  - vectors: null # null: the recipe's own
+  - vectors: auto
   - params # params.yaml
+  - optional params_data: ${data} # its keys under a named choice
+  - optional params_model: ${model}
+  - optional params_vectors: ${vectors}
   - sweep: null
   - row: null
   - params_row

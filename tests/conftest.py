@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 PROJECT = ("conf", "sample", "src", "stages", ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore", "dvc.yaml")
 TINY = """\
 data: {name: sample, max_pairs: 200, max_test_sources: 40}
-model: {name: attn, units: 16, embedding: 8}
+model: {units: 16, embedding: 8}
 vectors: {epochs: 1}
 train: {epochs: 2}
 decode: {beam: null}

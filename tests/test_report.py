@@ -55,6 +55,11 @@ def test_seeds_are_grouped_and_only_runs_on_one_test_set_stand_together(run, tmp
     assert (small["settings"], small["p"]) == ("model.units=8", "1.000")
 
 
+def test_runs_on_different_training_data_are_no_seeds_of_each_other(run, tmp_path):
+    [lines] = tables([run(5, {"data_hash": "a"}), run(19, {"data_hash": "b"})], tmp_path, "runs_??????")
+    assert [line["BLEU"] for line in lines] == ["19.0", "5.0"]
+
+
 def test_reversal_is_judged_on_differences_between_paired_seeds(run, tmp_path):
     scores = {("False", "1"): 10, ("False", "2"): 20, ("True", "1"): 11, ("True", "2"): 21.1}
     runs = [

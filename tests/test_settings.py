@@ -50,13 +50,21 @@ def test_layers_are_conf_then_params_then_a_row_then_the_command_line(settings):
     assert (changed.data.corpora, changed.vectors.source, changed.train.epochs) == (("ecdc",), "corpus", 1)
 
 
+def test_keys_under_a_choice_count_only_while_it_is_chosen(settings):
+    params = "model: {name: attn, layers: 2}\ndata: {name: files, train: mine.tsv}\nvectors: {name: files, source: v}"
+    own, row = settings(params=params), settings("row=t5_1_1", params=params)
+    assert (own.model.layers, own.data.train, own.vectors.source) == (2, "mine.tsv", "v")
+    assert (row.model.layers, row.data.train, row.vectors.source) == (1, None, "pretrained")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_params_may_name_own_files_whose_names_stay_text(settings, encoding):
     params = "data:\r\n  name: files\r\n  train: μνήμη ${oc.env:HOME}.tmx\r\n"
     assert settings(params=params, encoding=encoding).data.train == "μνήμη ${oc.env:HOME}.tmx"
 
 
-def test_norwegians_code_is_no_truth_value(settings):
+def test_norwegians_code_is_no_truth_value_and_a_date_is_text(settings):
+    assert settings(params="run_dir: 2027-01-04").run_dir == "2027-01-04"
     assert settings(params="data: {name: tatoeba, target: no}").data.target == "no"
 
 
@@ -73,6 +81,9 @@ def test_norwegians_code_is_no_truth_value(settings):
         ("data=files", "", "needs data.train"),
         ("data.train=mine.tsv", "", "goes with data=files"),
         ("seed=1", "data: {target: fr}", "names no corpus"),
+        ("seed=1", "seed: 1\nseed: 2", "second time on line 2"),
+        ("seed=1", "sweep: grid", "no setting of params.yaml"),
+        ("data.corpora=[ecdc]", "", "goes with data=combined"),
         ("seed=1", "model: [", "cannot be read"),
     ],
 )
@@ -83,7 +94,7 @@ def test_a_wrong_setting_is_refused_with_its_remedy(settings, override, params, 
 
 def test_every_choice_in_conf_composes_under_its_own_name(settings):
     for group in GROUPS:
-        for name in {path.stem for path in (ROOT / "conf" / group).iterdir()} - {"files"}:
+        for name in {path.stem for path in (ROOT / "conf" / group).iterdir()} - {"files", "auto"}:
             chosen = getattr(settings(f"{group}={name}"), group)
             assert getattr(chosen, "name", chosen) == name
 

@@ -74,16 +74,23 @@ def test_an_ensemble_reuses_its_first_member_and_rescores_another_models_lists(s
 def test_own_files_with_own_vectors_are_read_and_a_run_dir_with_other_files_is_kept(swept):
     (swept.root / "mine").mkdir()
     (swept.root / "mine/glove.txt").write_text("the" + " 0.5 1" * 4 + "\n")
-    own = "data=files data.train=sample/phrasebook.tsv vectors=files vectors.source=mine/glove.txt"
+    own = "data=files data.train=sample/phrasebook.tsv data.max_pairs=200 vectors=files vectors.source=mine/glove.txt"
     assert "holds other files" in swept.run(f"{TRAIN} {own} run_dir=mine", fails=True)
     swept.run(f"{TRAIN} {own} run_dir=runs/mine")
-    assert 0 < json.loads((swept.root / "runs/mine/run.json").read_text())["vector_coverage"]["source"]["running_text"]
+    assert json.loads((swept.root / "runs/mine/run.json").read_text())["vector_coverage"]["source"]["running_text"] > 0
 
 
-def test_the_report_is_written_from_the_tracked_runs(swept):
-    swept.run("metaphrase report")
+def test_the_report_is_written_from_the_tracked_runs_also_after_the_project_has_moved(swept):
+    swept.run(f"mv {swept.root} {swept.root}-moved && cd {swept.root}-moved && metaphrase report; mv $PWD {swept.root}")
     assert "bilstm-sample" in (swept.root / "report/index.html").read_text(encoding="utf-8")
     assert "p = " in swept.run("metaphrase compare runs/attn-* runs/bilstm-*")
+
+
+def test_a_label_cannot_pass_for_a_choice_nor_a_misspelt_list_maker_wait_for_training(swept):
+    assert "Write model=bilstm" in swept.run(f"{TRAIN} model.name=bilstm", fails=True)
+    printed = swept.run(f"{TRAIN} rescore.lists_from=gur seed=11", fails=True)
+    assert "Did you mean 'gru'" in printed
+    assert trainings(printed) == 0
 
 
 def test_a_run_that_missed_mlflow_is_whole_and_can_be_logged_later(swept):

@@ -6,6 +6,7 @@ from toys import COUNTING, CPU, random_model, same_weights, train_toy
 from metaphrase.corpus.pairs import Pair
 from metaphrase.errors import UserError
 from metaphrase.hardware import Hardware
+from metaphrase.model_folder import TrainedModel
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.tokenizer import END, PAD
 from metaphrase.training import checkpoint
@@ -45,9 +46,11 @@ def test_a_model_learns_in_bf16():
 
 @pytest.mark.cuda
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_model_trained_on_cuda_translates_alike_there_and_on_the_cpu():
+def test_a_model_trained_on_cuda_translates_alike_there_and_on_the_cpu(tmp_path):
     cuda = Hardware.choose("cuda")
     trained, _ = train_toy(hardware=cuda, valid=COUNTING[:20], patience=None)
+    trained.save(tmp_path / "model")
+    trained = TrainedModel.load(tmp_path / "model")
     assert share_right(trained, cuda) == pytest.approx(share_right(trained), abs=0.03)
     assert share_right(trained) > 0.85
 

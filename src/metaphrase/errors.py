@@ -13,7 +13,7 @@ class UserError(Exception):
 
 def suggestion(given: str, choices: Iterable[str]) -> str:
     """A sentence that names the valid choice nearest to a wrong one."""
-    nearest = get_close_matches(given, list(choices), n=1, cutoff=0)
+    nearest = get_close_matches(given.lower(), list(choices), n=1, cutoff=0)
     return f"Did you mean '{nearest[0]}'?" if nearest else ""
 
 

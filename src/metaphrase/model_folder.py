@@ -53,7 +53,8 @@ class TrainedModel:
         folder.mkdir(parents=True)
         self.tokenizers.save(folder)
         for number, (_, model) in enumerate(self.members):
-            save_model(model, str(folder / f"weights-{number}.safetensors"))
+            # On a GPU, cuDNN makes an LSTM's weights views of one buffer, which safetensors refuses.
+            save_model(model.cpu(), str(folder / f"weights-{number}.safetensors"))
         description = {
             "format": FORMAT,
             "source_language": self.source_language,

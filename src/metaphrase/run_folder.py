@@ -49,7 +49,10 @@ def require_replaceable(folder: Path) -> None:
     """A run may take the place of an earlier run, and of nothing else."""
     if any(path.is_file() for path in (folder, *folder.parents)):
         raise UserError(f"run_dir is {folder}, and a file stands in its way.")
-    own = {RECORD, *read_json(folder / RECORD).get("files", ())} if (folder / RECORD).is_file() else set()
+    try:
+        own = {RECORD, *read_json(folder / RECORD)["files"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        own = set()
     if others := [name for name in listing(folder) if name not in own]:
         raise UserError(f"{folder} holds other files than a run's, such as {others[0]}. Choose a new run_dir.")
     if folder.resolve() == Path.cwd():

@@ -46,7 +46,8 @@ class Translator:
     def __init__(self, trained: TrainedModel, search: SearchSettings, hardware: Hardware) -> None:
         self.tokenizers, self.lengths, self.search = trained.tokenizers, trained.lengths, search
         self.device = hardware.device
-        self.model = trained.as_one().to(hardware.device, hardware.dtype).eval()
+        dtype = hardware.dtype if self.device.type == "cpu" else torch.float32  # cuDNN's LSTM takes no bf16 weights
+        self.model = trained.as_one().to(self.device, dtype).eval()
 
     @classmethod
     def load(cls, *folders: Path | str, device: str = "auto", precision: str = "auto") -> "Translator":

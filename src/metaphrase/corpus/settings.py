@@ -35,6 +35,8 @@ class DataSettings(ReadSettings):
             raise UserError(f"data.{next(iter(self.own_files))} goes with data=files, and data is {self.name}.")
         if not self.corpora and not self.train:
             raise UserError("data=files needs data.train: a corpus file, or the stem of two line-aligned files.")
+        if self.name == "sample" and self.corpora not in ((), ("sample",)):
+            raise UserError("data.corpora goes with data=combined, and data is sample.")
         if self.source == self.target:
             raise UserError(f"data.source and data.target are both '{self.source}'.")
         if "sample" in self.corpora and {self.source, self.target} != {"en", "el"}:

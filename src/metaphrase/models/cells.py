@@ -1,6 +1,7 @@
 """LSTM and GRU layers with one kind of state, run over a whole sequence in a fused call or step by step."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -18,14 +19,18 @@ class RecurrentLayer(nn.Module):
         self, inputs: Tensor, carry: Carry | None = None, lengths: Tensor | None = None
     ) -> tuple[Tensor, Carry]:
         """Outputs [R, T, H] and the last carry. With `lengths`, on the CPU, padding reaches neither."""
-        start: Any = carry and tuple(part[None].contiguous() for part in carry)
+        # cuDNN's recurrent layers may autocast to fp16, which would need loss scaling, so on a GPU they stay fp32.
+        dtype = torch.float32 if inputs.is_cuda else None
+        start: Any = carry and tuple(part[None].to(dtype=dtype).contiguous() for part in carry)
         if start and self.carried == 1:
             start = start[0]
-        if lengths is None:
-            outputs, last = self.rnn(inputs, start)
-        else:
-            packed, last = self.rnn(pack_padded_sequence(inputs, lengths, True, enforce_sorted=False), start)
-            outputs, _ = pad_packed_sequence(packed, batch_first=True, total_length=inputs.size(1))
+        inputs = inputs.to(dtype=dtype)
+        with torch.autocast("cuda", enabled=False) if inputs.is_cuda else nullcontext():
+            if lengths is None:
+                outputs, last = self.rnn(inputs, start)
+            else:
+                packed, last = self.rnn(pack_padded_sequence(inputs, lengths, True, enforce_sorted=False), start)
+                outputs, _ = pad_packed_sequence(packed, batch_first=True, total_length=inputs.size(1))
         parts = last if self.carried > 1 else (last,)
         return outputs, tuple(part.transpose(0, 1).flatten(1) for part in parts)
 

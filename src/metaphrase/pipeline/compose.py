@@ -25,6 +25,11 @@ def register_layers(root: Path, with_params: bool = True) -> None:
     store = ConfigStore.instance()
     store.store("schema", defaults())
     choices, values = _read_params(root / PARAMS) if with_params else ({}, {})
+    # Keys under a named choice count only while it is chosen: an attn's layers must not shape a row's seq2seq.
+    for group in ("data", "model", "vectors"):
+        store.repo.pop(f"params_{group}", None)
+        if group in choices and group in values:
+            store.store(choices[group], {group: values.pop(group)}, group=f"params_{group}", package="_global_")
     overrides = [{f"override /{group}": choice} for group, choice in choices.items() if group != "row"]
     store.store("params", {"defaults": ["_self_", *overrides], **values})
     # A row's own choices come after the file's, and Hydra takes the choice of a row only from a later layer.
@@ -42,6 +47,8 @@ def _read_params(path: Path) -> tuple[dict[str, str], dict[str, Any]]:
             continue
         if key.removesuffix(".name") in CHOICES:
             choices[key.removesuffix(".name")] = str(value)
+        elif key == "sweep":
+            raise UserError(f"A sweep is no setting of {path.name}. Run: python stages/train.py sweep={value}")
         elif key in known:
             OmegaConf.update(values, key, _as_text(value))
         else:

@@ -1,7 +1,7 @@
 """Stage 5: translate the validation and test sources, or rescore another model's lists of them."""
 
 import time
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from pathlib import Path
 
 from metaphrase.console import say
@@ -9,17 +9,14 @@ from metaphrase.corpus.prepare import read_part
 from metaphrase.files import read_json, write_json
 from metaphrase.hardware import Hardware
 from metaphrase.model_folder import TrainedModel
-from metaphrase.pipeline.compose import compose
 from metaphrase.pipeline.job import Job
-from metaphrase.search.n_best import Translation
+from metaphrase.search.n_best import Lists, Translation
 from metaphrase.translator import Translator
-
-Lists = dict[str, list[Translation]]
 
 
 def run(job: Job, output: Path) -> None:
     translator, rescore = load_translator(job), job.settings.rescore
-    system = _other_system(job) if rescore.lists_from else None
+    system = Job(job.root, job.list_maker).folder("decode") if job.list_maker else None
     for part in ("valid", "test"):
         sources = list(dict.fromkeys(pair.source for pair in read_part(job.folder("preprocess"), part)))
         started = time.perf_counter()
@@ -46,12 +43,3 @@ def write_lists(folder: Path, name: str, lists: Lists) -> None:
 def read_lists(folder: Path, name: str) -> Lists:
     saved = read_json(folder / f"{name}.json")
     return {source: [Translation(*each) for each in listed] for source, listed in saved.items()}
-
-
-def _other_system(job: Job) -> Path:
-    """The decode stage of the model that makes the lists, as its file in conf/ defines it, on this run's data."""
-    ours = job.settings
-    theirs = compose(job.root, [f"model={ours.rescore.lists_from}"], with_params=False)
-    search = replace(theirs.decode, n_best=ours.rescore.n_best, score=ours.decode.score)
-    theirs = replace(theirs, data=ours.data, decode=search, device=ours.device, precision=ours.precision)
-    return Job(job.root, theirs).folder("decode")

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def configure(script: str) -> None:
     with clear_exit():
         job = Job(root, compose(root))
         _check(job.settings, job.settings.run_dir)
+        if row := job.settings.row:
+            say(f"A row overrides params.yaml. To change one: python stages/train.py row={row} vectors=corpus")
         text = "# Written by `dvc repro` from conf/ and params.yaml. Edit those.\n" + to_yaml(job.resolved)
         with replacing(root / RESOLVED) as draft:
             write_text(draft, text)
@@ -39,7 +42,7 @@ def configure(script: str) -> None:
 
 def _run_for_dvc(stage: str, root: Path) -> None:
     resolved = read_yaml(root / RESOLVED)
-    del resolved["inputs"]
+    del resolved["inputs"], resolved["list_maker"]
     job = DvcJob(root, checked(resolved))
     if stage not in TRACKED:
         job.run(stage, job.folder(stage))
@@ -74,6 +77,8 @@ def _run_with_hydra(stage: str, root: Path) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come here instead of being printed as tracebacks
     # Hydra wants its flags apart from the overrides, which users mix freely.
     sys.argv[1:] = sorted(sys.argv[1:], key=lambda argument: argument not in ("-m", "--multirun"))
+    for group, choice in re.findall(r"(?m)^\+*(\w+)\.name=(.*)", "\n".join(sys.argv[1:])):
+        raise UserError(f"{group}.name is only a label. Write {group}={choice}.")
     register_layers(root)
     with clear_errors():
         hydra.main(str(root / "conf"), "config", "1.3")(task)()

@@ -26,9 +26,8 @@ class Input:
     def fingerprint(self) -> str:
         """Changes when the input does. What has to be downloaded is known by its address."""
         mirrored = self.resource and find_in_mirror(self.resource)
-        if self.resource and not mirrored:
-            return f"{self.resource.url} {self.resource.file_name}"
-        return " ".join(map(file_hash, [mirrored] if mirrored else self.files))
+        parts = [f"{file.name} {file_hash(file)}" for file in ([mirrored] if mirrored else self.files)]
+        return " ".join([self.resource.url, self.resource.file_name, *parts] if self.resource else parts)
 
 
 def inputs_of(settings: Settings, root: Path) -> list[Input]:

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, reduce
 from importlib import import_module
 from pathlib import Path
@@ -19,7 +20,7 @@ STAGES = ("download", "preprocess", "embed", "train", "decode", "evaluate")
 RESOLVED = "resolved.yaml"
 OUTPUTS = "outputs"
 CACHE = ".cache"
-SOURCE = "src/metaphrase/"
+SOURCE = "src/metaphrase"
 
 
 class Job:
@@ -34,7 +35,20 @@ class Job:
     def resolved(self) -> dict[str, Any]:
         """All settings, and the fingerprints through which a changed file reruns `download`."""
         inputs = {each.slot: each.fingerprint() for each in inputs_of(self.settings, self.root)}
-        return self.settings.as_dict() | {"inputs": inputs}
+        system = self.list_maker and self.list_maker.as_dict()
+        return self.settings.as_dict() | {"inputs": inputs, "list_maker": system}
+
+    @cached_property
+    def list_maker(self) -> Settings | None:
+        """The run whose lists this one rescores: another model as conf/ defines it, on the same data."""
+        ours = self.settings
+        if not ours.rescore.lists_from:
+            return None
+        from metaphrase.pipeline.compose import compose
+
+        theirs = compose(self.root, [f"model={ours.rescore.lists_from}"], with_params=False)
+        search = replace(theirs.decode, n_best=ours.rescore.n_best, score=ours.decode.score)
+        return replace(theirs, data=ours.data, decode=search, device=ours.device, precision=ours.precision)
 
     def folder(self, stage: str) -> Path:
         """A finished stage's output."""
@@ -99,7 +113,7 @@ class Job:
             _, stage, *inside = dependency.split("/")
             return self.folder(stage).joinpath(*inside)
         if dependency.startswith(SOURCE):
-            return Path(metaphrase.__file__).parent / dependency.removeprefix(SOURCE)
+            return Path(metaphrase.__file__).parent / Path(dependency).relative_to(SOURCE)
         return self.root / dependency
 
 

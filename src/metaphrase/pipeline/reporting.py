@@ -37,5 +37,6 @@ def _tracked_runs(root: Path, scratch: Path) -> list[Run]:
             (folder := scratch / run.info.run_id).mkdir()
             for name in (run_folder.TRANSLATIONS, run_folder.EXAMPLES, run_folder.FIGURES):
                 client.download_artifacts(run.info.run_id, name, str(folder))
-            runs.append(Run(run.info.run_name, run.data.params, run.data.metrics, folder))
+            settings = run.data.params | {"data_hash": run.data.tags["data_hash"][:8]}
+            runs.append(Run(run.info.run_name, settings, run.data.metrics, folder))
     return runs

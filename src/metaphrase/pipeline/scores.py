@@ -1,6 +1,6 @@
 """The figures in a run's metrics.json."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from sacrebleu.metrics import BLEU
 
@@ -10,9 +10,7 @@ from metaphrase.evaluation import metrics
 from metaphrase.evaluation.metrics import Outputs
 from metaphrase.evaluation.significance import bleu_margin
 from metaphrase.search.forced import Forced
-from metaphrase.search.n_best import Translation
-
-Lists = Mapping[str, Sequence[Translation]]
+from metaphrase.search.n_best import Lists
 
 
 def outputs_of(pairs: Sequence[Pair], lists: Lists) -> Outputs:

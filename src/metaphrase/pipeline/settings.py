@@ -1,7 +1,7 @@
 """All the settings of a run, and the check that refuses a wrong one before any work."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,7 @@ def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 
 def unknown_key(key: str) -> UserError:
-    known = [*dict(flattened(defaults())), *(each.name for each in fields(Settings) if is_dataclass(each.type))]
+    known = [name.removesuffix(".name") for name, _ in flattened(defaults())]
     return UserError(f"There is no setting '{key}'. {suggestion(key, known)}")
 
 
@@ -96,9 +96,17 @@ def to_yaml(values: Mapping[str, Any]) -> str:
 
 
 class _Loader(yaml.SafeLoader):
-    """As in YAML 1.2, which DVC reads, `no` is text: it is Norwegian's code."""
+    """As in YAML 1.2, which DVC reads, `no` is text: it is Norwegian's code. So is a date."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        names = [key.value for key, _ in node.value]
+        for place, (key, _) in enumerate(node.value):
+            if key.value in names[:place]:
+                raise yaml.YAMLError(f"'{key.value}' stands a second time on line {key.start_mark.line + 1}")
+        return super().construct_mapping(node, deep)
 
 
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 _Loader.add_constructor(
     "tag:yaml.org,2002:bool", lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value)
 )

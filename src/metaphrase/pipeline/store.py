@@ -3,8 +3,9 @@
 import logging
 import os
 import re
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 EXPERIMENT = "metaphrase"
 DATABASE = "mlflow.db"
+ARTIFACTS = "mlartifacts"
 ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
@@ -61,8 +63,10 @@ def connect(root: Path) -> tuple["MlflowClient", str]:
         if experiment := client.get_experiment_by_name(EXPERIMENT):
             if experiment.lifecycle_stage == "deleted":
                 client.restore_experiment(experiment.experiment_id)
+            if is_default and experiment.artifact_location != (root / ARTIFACTS).as_uri():
+                _follow_move(root / DATABASE, experiment.artifact_location, (root / ARTIFACTS).as_uri())
             return client, experiment.experiment_id
-        artifacts = None if uri.startswith(("http", "databricks")) else (root / "mlartifacts").as_uri()
+        artifacts = None if uri.startswith(("http", "databricks")) else (root / ARTIFACTS).as_uri()
         # The tag makes the UI open on runs and metrics, not on traces of generative models.
         return client, client.create_experiment(
             EXPERIMENT, artifacts, {"mlflow.experimentKind": "custom_model_development"}
@@ -71,6 +75,13 @@ def connect(root: Path) -> tuple["MlflowClient", str]:
 
 def _sqlite_uri(path: Path) -> str:
     return f"sqlite:///{path.as_posix()}"
+
+
+def _follow_move(database: Path, old: str, new: str) -> None:
+    """MLflow stores absolute paths and has no call to change them, so a moved project would lose its figures."""
+    with closing(sqlite3.connect(database)) as connection, connection:
+        for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+            connection.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, new))
 
 
 def _create_database(path: Path) -> None:

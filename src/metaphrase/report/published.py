@@ -2,11 +2,22 @@
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from metaphrase import run_folder
 from metaphrase.evaluation.figures import as_png, line_figure
 from metaphrase.evaluation.metrics import bleu_by_length
-from metaphrase.report.runs import Run, Section, differences, method_of, over_seeds, saved_figures, score, spread
+from metaphrase.report.runs import (
+    Run,
+    Section,
+    differences,
+    grouped,
+    method_of,
+    over_seeds,
+    saved_figures,
+    score,
+    spread,
+)
 from metaphrase.report.tables import Cell, Number, Table
 
 Rows = Mapping[str, Mapping[str, str]]  # each row's settings, as conf/ defines them
@@ -44,7 +55,7 @@ def thesis(runs: Sequence[Run], rows: Rows) -> Section:
         }
 
     tables = [_rows_table(*each, THESIS_NOTE, runs, rows, columns, "bleu_thesis") for each in THESIS_TABLES.items()]
-    by_row = {run.settings["row"]: run for run in runs}
+    by_row = _nearest_to_rows(runs, rows)
     figures: dict[str, bytes] = {}
     for row, names in (("t5_1_1", ["lengths-*"]), ("t5_2_1", ["lengths-*"]), ("t5_3_1", ["training"])):
         figures |= saved_figures(by_row[row], *names) if row in by_row else {}
@@ -66,12 +77,28 @@ def slides(runs: Sequence[Run], rows: Rows) -> Section:
         _rows_table(name, title, SLIDES_NOTE + RESCORING_NOTE * (name == "s2"), runs, rows, columns, "bleu")
         for name, title in SLIDES_TABLES.items()
     ]
-    by_row, figures = {run.settings["row"]: run for run in runs}, {}
+    by_row, figures = _nearest_to_rows(runs, rows), {}
     shown = {"s1_1": "one forward", "s1_2": "one reversed", "s1_6": "five reversed"}
-    if lines := {label: bleu_by_length(by_row[row].outputs) for row, label in shown.items() if row in by_row}:
+    if lines := {
+        f"{label}: {by_row[row].name}": bleu_by_length(by_row[row].outputs)
+        for row, label in shown.items()
+        if row in by_row
+    }:
         figures["BLEU by sentence length"] = as_png(line_figure({"BLEU": lines}, "source words"))
     figures |= saved_figures(by_row["s1_2"], "sentence-map") if "s1_2" in by_row else {}
     return Section("The slides", "Zakeri 2018, on Sutskever, Vinyals and Le 2014: English to French.", tables, figures)
+
+
+def _nearest_to_rows(runs: Sequence[Run], rows: Rows) -> dict[str, Run]:
+    """For each row, the run with the fewest substitutions, which its name then lists."""
+    nearest = {}
+    for row, own in grouped(
+        (run for run in runs if run.settings["row"] in rows), lambda run: run.settings["row"]
+    ).items():
+        changes = [differences(run.method, method_of(rows[row])) for run in own]
+        changed, run = min(zip(changes, own, strict=True), key=lambda each: each[0].count("="))
+        nearest[row] = replace(run, name=f"{row} ({changed})" if changed else row)
+    return nearest
 
 
 def _rows_table(
@@ -94,6 +121,13 @@ def _examples(by_row: Mapping[str, Run]) -> Table:
         sources = ast.literal_eval(run.settings["evaluate.examples"])[chosen]
         for line in run_folder.read_table(run.folder / run_folder.EXAMPLES):
             if line["source"] in sources:
-                lines.append({"model": run.settings["model"], **line, "score": Number(float(line["score"]), digits=3)})
+                lines.append(
+                    {
+                        "model": run.settings["model"],
+                        "run": run.name,
+                        **line,
+                        "score": Number(float(line["score"]), digits=3),
+                    }
+                )
     note = "Scores are log-probabilities, as decode.score sets them. The thesis's are positive, and cannot be compared."
     return Table("t5_5", "Table 5.5: greedy search and the beam's five best", note, lines)

@@ -81,7 +81,10 @@ def spread(seeds: Sequence[Run], name: str = "bleu") -> dict[str, Cell]:
 def differences(settings: Mapping[str, str], usual: Mapping[str, str]) -> str:
     """`key=value` for what differs. Another corpus or source of vectors stands for all the keys that it sets."""
     changed = {key: value for key, value in settings.items() if usual.get(key, value) != value}
-    implied = {"data": ("data.corpora",), "vectors": ("vectors.source", "vectors.target", "model.target_embedding")}
+    implied = {
+        "data": ("data.corpora", "data_hash"),
+        "vectors": ("vectors.source", "vectors.target", "model.target_embedding"),
+    }
     hidden = {key for choice in changed.keys() & implied for key in implied[choice]}
     return "  ".join(f"{key}={value}" for key, value in changed.items() if key not in hidden)
 

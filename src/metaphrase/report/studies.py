@@ -13,7 +13,7 @@ def leak(runs: Sequence[Run]) -> Section:
     lines: list[dict[str, Cell]] = [
         {
             "run": seeds[0].name,
-            "corpus": seeds[0].settings["data"],
+            **_keys(seeds[0], ("data", "vectors", "train.epochs")),
             "test pairs seen, %": Number(100 * mean(run.scores["test_leak"] for run in seeds), digits=0),
             **_scores(seeds, {"BLEU, all": "bleu", "BLEU, seen": "bleu_seen", "BLEU, unseen": "bleu_unseen"}),
         }

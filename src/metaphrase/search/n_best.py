@@ -14,6 +14,9 @@ class Translation:
     score: float
 
 
+Lists = dict[str, list[Translation]]  # by source
+
+
 def ranked(translations: Iterable[Translation]) -> list[Translation]:
     """Best first, each text once."""
     best: dict[str, Translation] = {}

@@ -22,7 +22,7 @@ class TrainSettings:
     weight_penalty: float = field(default=0.001, metadata={"ge": 0})
     bias_penalty: float = field(default=0.0, metadata={"ge": 0})
     teacher_forcing: float = field(default=1.0, metadata={"ge": 0, "le": 1})
-    patience: int | None = field(default=3, metadata={"ge": 1})
+    patience: int | None = field(default=3, metadata={"ge": 0})
     monitor: Literal["loss", "accuracy"] = "loss"
     freeze_vectors: bool = False
     members: int = field(default=1, metadata={"ge": 1})

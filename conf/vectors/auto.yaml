@@ -1,0 +1,2 @@
+# @package _global_
+# Leaves the vectors to the recipe.
