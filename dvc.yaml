@@ -53,14 +53,17 @@ stages:
   train:
     cmd: python stages/train.py --dvc
     params:
-      - resolved.yaml: [model, train, seed, device, precision, data.source, data.target]
+      - resolved.yaml: [model, train, augment, text, seed, device, precision, data]
     deps:
+      - outputs/download/extras
       - outputs/preprocess/train.tsv
       - outputs/preprocess/valid.tsv
+      - outputs/preprocess/test.tsv # only to keep its sentences out of augmented data
       - outputs/preprocess/tokenizers.json
       - outputs/embed/vectors.safetensors
       - stages/train.py
       - src/metaphrase/pipeline/train.py
+      - src/metaphrase/pipeline/augment.py
       - src/metaphrase/corpus/sizing.py
       - src/metaphrase/text
       - src/metaphrase/models
@@ -73,7 +76,7 @@ stages:
   decode:
     cmd: python stages/decode.py --dvc
     params:
-      - resolved.yaml: [decode, rescore, list_maker, device, precision]
+      - resolved.yaml: [decode, rescore, list_maker, seed, device, precision]
     deps:
       - outputs/preprocess/valid.tsv
       - outputs/preprocess/test.tsv
@@ -93,7 +96,7 @@ stages:
   evaluate:
     cmd: python stages/evaluate.py --dvc
     params:
-      - resolved.yaml: [inputs, data, text, vectors, model, train, decode, rescore, list_maker, evaluate, published, recipe, row, sweep, seed, device, precision, run_dir]
+      - resolved.yaml: [inputs, data, text, vectors, model, train, augment, decode, rescore, list_maker, evaluate, published, recipe, row, sweep, seed, device, precision, run_dir]
     deps:
       - outputs/preprocess
       - outputs/embed

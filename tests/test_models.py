@@ -56,8 +56,12 @@ def test_a_repeated_product_has_the_plain_products_gradient():
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_padding_changes_no_gradient(name):
-    network, examples = random_model(name), Examples([[4, 5, 6, END], [7, END]], [[8, END], [9, 10, 11, END]])
+@pytest.mark.parametrize("training", [False, True])
+def test_padding_changes_no_gradient(name, training):
+    network, examples = (
+        random_model(name).train(training),
+        Examples([[4, 5, 6, END], [7, END]], [[8, END], [9, 10, 11, END]]),
+    )
 
     def gradients(*batches):
         loss = sum(cross_entropy(*token_logits(network, examples.batch(each, CPU.device))) for each in batches)
@@ -77,3 +81,14 @@ def test_memory_answers_with_the_nearest_sentence_and_weighs_rare_words_most(tmp
             "Μια ζέβρα!",
             "Γάτα.",
         ]
+
+
+def test_packing_leaves_out_padding_and_changes_no_logit_or_gradient():
+    network, examples = random_model("transformer"), Examples([[4, END]] * 9 + [[5] * 9], [[6, END]] * 9 + [[7] * 9])
+    results = []
+    for packs in (False, True):
+        logits, labels = token_logits(network.train(packs), examples.batch(range(10), CPU.device))
+        results.append(
+            (logits.detach().clone(), torch.autograd.grad(cross_entropy(logits, labels), [*network.parameters()]))
+        )
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-3)

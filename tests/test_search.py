@@ -2,13 +2,17 @@ import itertools
 import math
 import random
 
+import numpy as np
 import pytest
 import torch
+from sacrebleu.metrics import CHRF
 from toys import CPU, MODELS, random_model
 
 from metaphrase.models.interface import Model, State, Step
 from metaphrase.search.beam import _top, beam_search
 from metaphrase.search.forced import force
+from metaphrase.search.minimum_risk import by_agreement, pairwise_chrf
+from metaphrase.search.n_best import Translation, ranked
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.padding import padded
 from metaphrase.text.tokenizer import END, PAD, START, UNKNOWN
@@ -47,7 +51,7 @@ def random_sources(count, seed=0):
     return [[*generator.choices(range(A, 12), k=generator.randint(1, 7)), END] for _ in range(count)]
 
 
-GARDEN_PATH = {START: {A: 0.6, B: 0.4}, A: {A: 0.3, B: 0.3, END: 0.4}, B: {END: 1.0}}
+GARDEN_PATH = {START: {A: 0.6, B: 0.4}, A: {A: 0.3, B: 0.3, END: 0.4}, B: {END: 1.0}, END: {END: 1.0}}
 
 
 def test_greedy_takes_the_likeliest_token_and_a_beam_finds_the_likelier_sentence():
@@ -116,3 +120,21 @@ def test_selection_by_blocks_equals_topk(size):
     best, columns = _top(values, 5)
     assert torch.equal(best, values.topk(5).values)
     assert torch.equal(values.gather(1, columns), best)
+
+
+def test_samples_follow_the_models_probabilities_and_carry_its_scores():
+    torch.manual_seed(0)
+    [found] = search(Table(GARDEN_PATH), [[END]], [9], beam=1000, temperature=1, score="sum")
+    assert len(found) == 1000
+    assert found.count(([B, END], pytest.approx(math.log(0.4)))) == pytest.approx(400, abs=50)
+
+
+def test_pairwise_chrf_is_sacrebleus():
+    texts = ["Πάμε σπίτι.", "Πάμε στο σπίτι μας.", "αβ", "ααα ααα"]
+    expected = [[CHRF().sentence_score(ours, [theirs]).score / 100 for theirs in texts] for ours in texts]
+    np.testing.assert_allclose(pairwise_chrf(texts), expected, atol=1e-6)
+
+
+def test_minimum_risk_prefers_what_the_others_agree_on_to_a_lone_favourite():
+    candidates = [Translation(text, 0) for text in ("xyz", "the cat sat", "the cat sits", "a cat sat")]
+    assert ranked(by_agreement(candidates, np.array([0.31, 0.23, 0.23, 0.23])))[0].text == "the cat sat"

@@ -86,6 +86,18 @@ def test_the_report_is_written_from_the_tracked_runs_also_after_the_project_has_
     assert "p = " in swept.run("metaphrase compare runs/attn-* runs/bilstm-*")
 
 
+def test_a_transformer_starts_from_a_parent_and_its_extra_pairs_avoid_the_test_part(swept):
+    small = f"{TRAIN} model=transformer model.feed_forward=16"
+    swept.run(f"{small} run_dir=runs/parent")
+    reference = (swept.root / "runs/parent/translations.tsv").read_text(encoding="utf-8").split("\n")[1].split("\t")[1]
+    (swept.root / "mono.txt").write_text(f"{reference}\nΜια νέα πρόταση.\n", encoding="utf-8")
+    (swept.root / "synonyms.txt").write_text("the, ye\n")
+    extra = "augment.monolingual=mono.txt augment.synonym_list=synonyms.txt augment.synonym_share=0.05"
+    printed = swept.run(f"{small} train.start_from=runs/parent {extra}")
+    assert trainings(printed) == 2
+    assert "11 extra pairs" in printed
+
+
 def test_a_label_cannot_pass_for_a_choice_nor_a_misspelt_list_maker_wait_for_training(swept):
     assert "Write model=bilstm" in swept.run(f"{TRAIN} model.name=bilstm", fails=True)
     printed = swept.run(f"{TRAIN} rescore.lists_from=gur seed=11", fails=True)

@@ -130,7 +130,7 @@ def test_the_halving_rate_is_sutskevers():
 
 def test_an_epoch_holds_every_pair_once_in_batches_of_one_source_length():
     examples = Examples([[END] * (1 + n % 3) for n in range(24)], [[END]] * 24)
-    plan = examples.plan(4, (1, 0))
+    plan = examples.plan(TrainSettings(batch_size=4), 6, (1, 0))
     assert sorted(np.concatenate(plan)) == list(range(24))
     assert all(len(set(examples.source_lengths[batch])) == 1 for batch in plan)
 
@@ -141,3 +141,19 @@ def test_the_loss_covers_padding_only_on_request():
     assert plain.target.flatten()[plain.counted].tolist() == [4, END, 4, 5, END]
     assert as_thesis.target.flatten()[as_thesis.counted].tolist() == [4, END, PAD, PAD, 4, 5, END, PAD]
     assert plain.tokens == as_thesis.tokens == 5
+
+
+def test_label_smoothing_has_torchs_gradient_and_consistency_pulls_two_halves_together():
+    logits, labels = torch.randn(4, 7, requires_grad=True), torch.tensor([0, 6, 0, 6])
+    smoothed = torch.nn.functional.cross_entropy(logits, labels, reduction="sum", label_smoothing=0.1)
+    pull = torch.nn.functional.cross_entropy(logits, logits.softmax(-1).roll(2, 0).detach(), reduction="sum")
+    ours = cross_entropy(logits, labels, 0.1, consistency=3)
+    torch.testing.assert_close(torch.autograd.grad(ours, logits), torch.autograd.grad(smoothed + 3 * pull, logits))
+
+
+@pytest.mark.parametrize("tokens", [1, 7, 30, 1000])
+def test_batches_by_tokens_hold_every_pair_once_and_none_is_empty(tokens):
+    examples, settings = Examples([[END]] * 12, [[END] * n for n in [1, 40, 2] * 4]), TrainSettings(batch_tokens=tokens)
+    plan = examples.plan(settings, examples.batches_per_epoch(settings), (1,))
+    assert sorted(np.concatenate(plan)) == list(range(12))
+    assert all(map(len, plan))

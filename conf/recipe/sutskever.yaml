@@ -1,7 +1,8 @@
 # @package _global_
 # Sutskever's training: uniform initial weights, and clipped SGD whose rate halves every half epoch after the fifth.
 recipe: sutskever
-model: {uniform_init: 0.08}
+text: {tokens: words}
+model: {uniform_init: 0.08, tie_embeddings: false}
 vectors: {name: none, source: none, target: none}
 train:
   optimizer: sgd
@@ -13,4 +14,7 @@ train:
   batch_size: 128
   epochs: 7.5
   patience: null
+  label_smoothing: 0
+  consistency: 0
+  subword_dropout: 0
 decode: {beam: 12}

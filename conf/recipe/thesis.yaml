@@ -3,7 +3,7 @@
 recipe: thesis
 text: {tokens: words}
 vectors: {name: corpus, source: corpus, target: corpus}
-model: {uniform_init: null}
+model: {uniform_init: null, tie_embeddings: false}
 train:
   optimizer: adam
   learning_rate: null
@@ -13,3 +13,6 @@ train:
   loss_per: token
   batch_size: 64
   patience: 3
+  label_smoothing: 0
+  consistency: 0
+  subword_dropout: 0

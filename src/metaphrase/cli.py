@@ -19,12 +19,11 @@ def translate(options: argparse.Namespace) -> None:
     from metaphrase.text.incoming import incoming_lines
 
     translator, done = _load(options), 0
-    search = replace(translator.search, beam=options.beam or translator.search.beam, n_best=options.n_best or 1)
     for lines in incoming_lines(cast(io.BufferedIOBase, sys.stdin.buffer), options.encoding):
         if options.n_best:
-            _write(to_moses(translator.n_best(lines, search), done))
+            _write(to_moses(translator.n_best(lines), done))
         else:
-            _write("".join(f"{text}\n" for text in translator.translate(lines, search)))
+            _write("".join(f"{text}\n" for text in translator.translate(lines)))
         done += len(lines)
 
 
@@ -96,7 +95,8 @@ def _load(options: argparse.Namespace) -> "Translator":
     from metaphrase.translator import Translator
 
     translator = Translator.load(*options.models, device=options.device, precision=options.precision)
-    translator.search = replace(translator.search, score=options.score or translator.search.score)
+    given = {key: value for key in vars(translator.search) if (value := getattr(options, key, None)) is not None}
+    translator.search = replace(translator.search, **given)
     return translator
 
 
@@ -142,6 +142,8 @@ def _parser() -> argparse.ArgumentParser:
     model_options(add)
     add("--beam", type=_number(1, 1000), metavar="N", help="the beam's width (default: as the run searched)")
     add("--n-best", type=_number(1, 1000), metavar="N", help="print the N best with scores, in the Moses format")
+    add("--temperature", type=_number(0, 100, float), metavar="T", help="above 0, sample and do not search")
+    add("--select", choices=("score", "mbr"), help="mbr picks the translation that agrees most with the rest, by chrF")
 
     add = command(corpus, "print a corpus's pairs as read, before cleaning", "memory.tmx --source en --target de")
     add("file", type=Path, metavar="FILE", help="a corpus file, or the stem of two line-aligned files")

@@ -1,7 +1,7 @@
 """Text in, text out: translating and scoring with a trained model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -17,9 +17,11 @@ from metaphrase.model_folder import TrainedModel, find_model
 from metaphrase.models.interface import shifted
 from metaphrase.search.beam import beam_search
 from metaphrase.search.forced import Forced, force
+from metaphrase.search.minimum_risk import by_agreement
 from metaphrase.search.n_best import Translation, ranked
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.padding import by_length, padded
+from metaphrase.text.placeholders import Masked
 from metaphrase.text.segments import segments
 from metaphrase.text.tokenizer import END, SPECIAL_TOKENS
 
@@ -39,7 +41,7 @@ class Alignment:
 
 def save_search(folder: Path, search: SearchSettings) -> None:
     """Make `search` the default of the model in `folder`."""
-    write_json(folder / SEARCH_FILE, asdict(SearchSettings(search.width, 1, search.score)))
+    write_json(folder / SEARCH_FILE, asdict(replace(search, beam=search.width, n_best=1)))
 
 
 class Translator:
@@ -112,24 +114,35 @@ class Translator:
 
     def _fits(self, text: str) -> bool:
         limit = TOO_LONG * self.lengths.longest_source
-        return len(text.encode()) < limit or len(self.tokenizers.source.split(text)) < limit
+        source = self.tokenizers.source
+        return len(text.encode()) < limit or len(source.split(source.mask(text).text)) < limit
 
     def _search(self, sentences: Sequence[str], search: SearchSettings) -> list[list[Translation]]:
         masked = [self.tokenizers.source.mask(sentence) for sentence in sentences]
-        sources, decode = self.tokenizers.source.encode(each.text for each in masked), self.tokenizers.target.decode
+        sources = self.tokenizers.source.encode(each.text for each in masked)
         results: list[list[Translation]] = [[] for _ in sources]
         for group in by_length([len(ids) for ids in sources], BATCH_TOKENS[self.device.type] // search.width):
             source = padded([sources[index] for index in group]).to(self.device)
             limits = torch.tensor([self.lengths.output_limit(len(sources[index])) for index in group])
             found = beam_search(self.model, source, limits.to(self.device), search)
             for index, tokens, scores in zip(group, found.tokens.tolist(), found.scores.tolist(), strict=True):
-                # Two token sequences may spell one text, and the best may lack a placeholder: then the rest count.
-                own, considered = masked[index], search.width if search.n_best > 1 or masked[index].items else 1
-                filled = zip(tokens[:considered], filter(math.isfinite, scores), strict=False)
-                beam = [Translation(decode(ids), score) for ids, score in filled]
-                beam = [each for each in beam if own.is_complete(each.text)] or beam
-                results[index] = ranked(replace(each, text=own.restore(each.text)) for each in beam)[: search.n_best]
+                results[index] = self._chosen(masked[index], zip(tokens, scores, strict=True), search)
         return results
+
+    def _chosen(
+        self, source: Masked, found: Iterable[tuple[list[int], float]], search: SearchSettings
+    ) -> list[Translation]:
+        filled = [(ids, score) for ids, score in found if math.isfinite(score)]
+        # Decoding the rest is worth it only for a list, a vote, or a best that may lack a placeholder.
+        filled = filled if search.n_best > 1 or search.select == "mbr" or source.items else filled[:1]
+        decoded = [(self.tokenizers.target.decode(ids), score, ids.index(END) + 1) for ids, score in filled]
+        decoded = [each for each in decoded if source.is_complete(each[0])] or decoded
+        beam = [Translation(source.restore(text), score) for text, score, _ in decoded]
+        if search.select == "mbr":
+            # Samples already occur as often as they are likely.
+            totals = np.array([0 if search.temperature else score * search.divisor(n) for _, score, n in decoded])
+            beam = by_agreement(beam, np.exp(totals - totals.max()))
+        return ranked(beam)[: search.n_best]
 
 
 def _joined(pieces: Sequence[list[Translation]], search: SearchSettings) -> list[Translation]:

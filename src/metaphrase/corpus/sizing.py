@@ -14,7 +14,7 @@ class Sizing:
     subwords: int
     dropout: float
     epochs: int
-    batch_size: int
+    batch_tokens: int
 
     @classmethod
     def of(cls, train: Sequence[Pair]) -> "Sizing":
@@ -24,5 +24,5 @@ class Sizing:
             subwords=int(min(16_000, max(500, round(3000 * size**0.5, -2)))),
             dropout=round(min(0.3, max(0.1, 0.2 * size**-0.25)), 2),
             epochs=round(min(100, max(5, 30 * size**-0.5))),
-            batch_size=max(4, round(min(20_000, 10_000 * size**0.5) * len(train) / characters)),
+            batch_tokens=int(min(4000, max(200, round(1500 * size**0.5, -2)))),
         )

@@ -47,8 +47,11 @@ class Layer(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """A sentence's rows are one long run of queries on its one copy of the source."""
         queries = packing.unpack(self.source_query(tokens))
-        contexts, weights = _attention(*self._split(queries.view(len(keys), -1, queries.size(2)), 1), keys, values, hidden)
-        return tokens + self.dropout(self.source_output(packing.pack(contexts.to(queries.dtype).view_as(queries)))), weights
+        [grouped] = self._split(queries.view(len(keys), -1, queries.size(2)), 1)
+        contexts, weights = _attention(grouped, keys, values, hidden)
+        return tokens + self.dropout(
+            self.source_output(packing.pack(contexts.to(queries.dtype).view_as(queries)))
+        ), weights
 
     def transform(self, tokens: Tensor) -> Tensor:
         return tokens + self.dropout(self.feed_forward(tokens))

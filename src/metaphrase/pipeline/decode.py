@@ -4,6 +4,8 @@ import time
 from dataclasses import astuple
 from pathlib import Path
 
+import torch
+
 from metaphrase.console import say
 from metaphrase.corpus.prepare import read_part
 from metaphrase.files import read_json, write_json
@@ -17,6 +19,7 @@ from metaphrase.translator import Translator
 def run(job: Job, output: Path) -> None:
     translator, rescore = load_translator(job), job.settings.rescore
     system = Job(job.root, job.list_maker).folder("decode") if job.list_maker else None
+    torch.manual_seed(job.settings.seed)  # for sampling
     for part in ("valid", "test"):
         sources = list(dict.fromkeys(pair.source for pair in read_part(job.folder("preprocess"), part)))
         started = time.perf_counter()

@@ -10,10 +10,11 @@ from metaphrase.pipeline.inputs import inputs_of
 from metaphrase.pipeline.job import Job
 
 RECORD = "files.json"
+KINDS = ("corpus", "vectors", "extras")
 
 
 def run(job: Job, output: Path) -> None:
-    records: dict[str, dict[str, object]] = {"corpus": {}, "vectors": {}}
+    records: dict[str, dict[str, object]] = {kind: {} for kind in KINDS}
     for each in inputs_of(job.settings, job.root):
         folder = output / each.slot
         folder.mkdir(parents=True)

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from metaphrase import run_folder
@@ -20,6 +19,7 @@ from metaphrase.pipeline.scores import oracle_bleu, outputs_of, scores_of, with_
 from metaphrase.pipeline.settings import to_yaml
 from metaphrase.run_folder import write_table
 from metaphrase.search.n_best import to_moses
+from metaphrase.search.settings import SearchSettings
 from metaphrase.training.loop import History
 from metaphrase.translator import Translator, save_search
 
@@ -68,7 +68,7 @@ def run(job: Job, output: Path) -> None:
         "data_hash": job.data_hash,
         "hardware": str(Hardware.choose(settings.device, settings.precision)),
         "signatures": signatures,
-        "inputs": {kind: read_json(job.folder("download") / kind / download.RECORD) for kind in ("corpus", "vectors")},
+        "inputs": {kind: read_json(job.folder("download") / kind / download.RECORD) for kind in download.KINDS},
         "corpus": corpus,
         "vector_coverage": embedding["coverage"],
         "files": run_folder.listing(output),
@@ -88,7 +88,7 @@ def _write_history(path: Path, history: History) -> None:
 def _write_examples(path: Path, translator: Translator, sources: Sequence[str]) -> None:
     """The thesis's table 5.5: the greedy translation, and the beam's five best."""
     greedy, beam = (
-        translator.n_best(sources, replace(translator.search, beam=width, n_best=width)) for width in (1, EXAMPLE_BEAM)
+        translator.n_best(sources, SearchSettings(width, width, translator.search.score)) for width in (1, EXAMPLE_BEAM)
     )
     rows = [
         (" ".join(source.split()), f"beam {rank}" if rank else "greedy", each.text, f"{each.score:.3f}")

@@ -18,7 +18,7 @@ SAMPLE = "sample/phrasebook.tsv"
 class Input:
     """A published resource, or files on this machine."""
 
-    # `corpus/` and the name of a corpus or a part, or `vectors/` and a side.
+    # `corpus/` and the name of a corpus or a part, `vectors/` and a side, or `extras/` and what training takes in.
     slot: str
     resource: Resource | None = None
     files: tuple[Path, ...] = ()
@@ -47,4 +47,13 @@ def inputs_of(settings: Settings, root: Path) -> list[Input]:
             if not (file := Path(kind).expanduser()).is_file():
                 raise UserError(f"vectors.{side} is '{kind}': no file, nor corpus, pretrained, fasttext or none.")
             found.append(Input(f"vectors/{side}", files=(file,)))
+    for key, path in settings.augment.files.items():
+        if not (file := Path(path).expanduser()).is_file():
+            raise UserError(f"augment.{key} is '{path}', which is no file.")
+        found.append(Input(f"extras/{key}", files=(file,)))
+    if settings.train.start_from:
+        from metaphrase.model_folder import find_model
+
+        parent = find_model(Path(settings.train.start_from).expanduser())
+        found.append(Input("extras/parent", files=tuple(sorted(filter(Path.is_file, parent.iterdir())))))
     return found

@@ -13,7 +13,7 @@ from metaphrase.errors import UserError, suggestion
 from metaphrase.models.settings import ModelSettings
 from metaphrase.search.settings import RescoreSettings, SearchSettings
 from metaphrase.text.settings import TextSettings, VectorSettings
-from metaphrase.training.settings import TrainSettings
+from metaphrase.training.settings import AugmentSettings, TrainSettings
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Settings:
     vectors: VectorSettings
     model: ModelSettings
     train: TrainSettings
+    augment: AugmentSettings
     decode: SearchSettings
     rescore: RescoreSettings
     evaluate: EvaluateSettings

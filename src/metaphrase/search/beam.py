@@ -1,4 +1,4 @@
-"""Batched beam search, for every model. Greedy search is its width 1."""
+"""Batched beam search, for every model. Greedy search is its width 1, and sampling another way to extend it."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,9 @@ from torch import Tensor
 from metaphrase.models.interface import Model
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.tokenizer import END, PAD, START
+
+# Label smoothing leaves a tenth of the probability on nonsense, so samples come from the likeliest tokens.
+SAMPLED_FROM = 10
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ def beam_search(model: Model, source: Tensor, limits: Tensor, settings: SearchSe
     them could have won; under `mean` one might, by going on with likelier tokens than it has had.
     """
     width, device, longest = settings.width, source.device, int(limits.max())
+    extend = _sample if settings.temperature else _extend
     best_tokens = torch.full((len(source), width, longest), PAD, device=device)
     best_scores = torch.full((len(source), width), -torch.inf, device=device)
 
@@ -38,7 +42,11 @@ def beam_search(model: Model, source: Tensor, limits: Tensor, settings: SearchSe
     for length in range(1, longest + 1):
         step = model.predict(state, prefixes[:, -1:])
         at_limit = (limits[sentences] == length).repeat_interleave(totals.size(1))
-        totals, rows, tokens = _extend(totals, step.output[:, 0], at_limit, width, may_end=length > 1)
+        # Tokens are banned after the softmax, so that a score stays the model's own. No output is empty.
+        log_probabilities = step.output[:, 0]
+        log_probabilities[:, : END if length > 1 else END + 1] = -torch.inf
+        log_probabilities[at_limit, END + 1 :] = -torch.inf
+        totals, rows, tokens = extend(totals, log_probabilities, settings)
         prefixes = torch.cat([prefixes[rows], tokens[..., None]], -1)  # [A, K, length + 1]
 
         ended, scores = tokens == END, totals / settings.divisor(length)
@@ -57,13 +65,17 @@ def beam_search(model: Model, source: Tensor, limits: Tensor, settings: SearchSe
     return Hypotheses(best_tokens[..., :length], best_scores)
 
 
-def _extend(
-    totals: Tensor, log_probabilities: Tensor, at_limit: Tensor, width: int, may_end: bool
-) -> tuple[Tensor, Tensor, Tensor]:
+def _sample(totals: Tensor, log_probabilities: Tensor, settings: SearchSettings) -> tuple[Tensor, Tensor, Tensor]:
+    """Like `_extend`, but each of a sentence's K rows goes on with a token drawn at random."""
+    rows = torch.arange(totals.numel(), device=totals.device).view_as(totals).expand(-1, settings.width)
+    likeliest, columns = _top(log_probabilities, min(SAMPLED_FROM, log_probabilities.size(1)))
+    drawn = (likeliest / settings.temperature).softmax(-1)[rows.flatten()].multinomial(1).view_as(rows)
+    return totals + likeliest[rows, drawn], rows, columns[rows, drawn]
+
+
+def _extend(totals: Tensor, log_probabilities: Tensor, settings: SearchSettings) -> tuple[Tensor, Tensor, Tensor]:
     """Each sentence's K best continuations: their log-probabilities, the rows they extend and their tokens."""
-    # Tokens are banned after the softmax, so that a score stays the model's own. No output is empty.
-    log_probabilities[:, : END if may_end else END + 1] = -torch.inf
-    log_probabilities[at_limit, END + 1 :] = -torch.inf
+    width = settings.width
     per_row, row_tokens = _top(log_probabilities, min(width, log_probabilities.size(1)))
     candidates = (totals.view(-1, 1) + per_row).view(len(totals), -1)
     shortfall = max(0, width - candidates.size(1))  # the beam may be wider than the vocabulary

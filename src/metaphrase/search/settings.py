@@ -10,6 +10,9 @@ class SearchSettings:
     n_best: int = field(default=1, metadata={"ge": 1, "le": 1000})
     # The thesis's equations 2.13 and 2.14: summed log-probability, or its mean over the tokens.
     score: Literal["sum", "mean"] = "mean"
+    # Above 0, `beam` translations are drawn at random at this temperature, and not searched for.
+    temperature: float = field(default=0.0, metadata={"ge": 0})
+    select: Literal["score", "mbr"] = "score"
 
     @property
     def width(self) -> int:

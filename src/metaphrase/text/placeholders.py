@@ -10,13 +10,13 @@ PLACEHOLDERS = tuple(f"\x1c{number}" for number in range(4))
 WORD = regex.compile(r"\w+")
 _PLACEHOLDER = regex.compile("\x1c\\d?")
 _LITERAL = r"""
-    (?:https?://|www\.) [^\s<>"]* [\w/]                 # a web address
-  | [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)+                     # a mail address
-  | [\w-]+ (?:\.[\w-]+)* \.(?:com|org|net|edu|gov|int|eu|io)\b (?:/[^\s<>"]*[\w/])?
-  | [+$€£#]? [A-Za-z]* \d [\dA-Za-z]* (?:[-.,:/] [A-Za-z]* \d [\dA-Za-z]*)* %?   # anything with a digit
+    \b(?:https?://|www\.) [^\s<>"]* [\w/]                                                       # a web address
+  | (?<![\w.+-]) [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)+                                                # a mail address
+  | (?<![\w.-]) (?:[\w-]+\.)+ (?:com|org|net|edu|gov|int|eu|io)\b (?:/[^\s<>"]*[\w/])?          # a bare domain
+  | (?<![\dA-Za-z]) [-+$€£\#]? (?:[A-Z]+-)? [A-Za-z]*\d[\dA-Za-z]* (?:[-.,:/][A-Za-z]*\d[\dA-Za-z]*)* %?  # digits
 """
-LITERAL = regex.compile(rf"(?<![\w.+-]) (?:{_LITERAL})", regex.VERBOSE)
-_ITEM = regex.compile(rf"(?<![\w.+-]) (?:{_LITERAL}) | \b(?P<name>\p{{Lu}}\w+)(?!['’]t\b)\b", regex.VERBOSE)
+LITERAL = regex.compile(_LITERAL, regex.VERBOSE)
+_ITEM = regex.compile(rf"{_LITERAL} | \b(?P<name>\p{{Lu}}\w+)\b(?!['’]t\b)", regex.VERBOSE)
 _CLOSING = regex.compile(r"[.!?;؟…»”\"]*$")
 
 

@@ -50,7 +50,10 @@ class SubwordTokenizer(Tokenizer):
             user_defined_symbols=list(PLACEHOLDERS),
             max_sentence_length=1 << 20,
             minloglevel=2,
-            **{"pad_id": PAD, "unk_id": UNKNOWN, "bos_id": START, "eos_id": END},
+            pad_id=PAD,
+            unk_id=UNKNOWN,
+            bos_id=START,
+            eos_id=END,
         )
         processor = SentencePieceProcessor(model_proto=model.getvalue())
         shared = processor.id_to_piece(list(range(len(processor)))), base64.b64encode(model.getvalue()).decode(), names

@@ -13,7 +13,11 @@ from metaphrase.text.tokenizer import CharacterTokenizer, Tokenizer
 from metaphrase.text.words import WordTokenizer
 
 FILE_NAME = "tokenizers.json"
-KINDS: dict[str, type[Tokenizer]] = {"words": WordTokenizer, "characters": CharacterTokenizer, "subwords": SubwordTokenizer}
+KINDS: dict[str, type[Tokenizer]] = {
+    "words": WordTokenizer,
+    "characters": CharacterTokenizer,
+    "subwords": SubwordTokenizer,
+}
 
 
 @dataclass(frozen=True)

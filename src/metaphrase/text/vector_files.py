@@ -16,12 +16,13 @@ LONGEST_ENTRY = 1 << 20
 Entries = Iterator[tuple[bytes, bytes]]
 
 
-def read_vectors(path: Path, words: Collection[str], size: int) -> dict[str, np.ndarray]:
+def read_vectors(path: Path, words: Collection[str], size: int | None = None) -> dict[str, np.ndarray]:
     """The vectors of `words`. A word that the file has only in another case takes the first such entry."""
     vectors: dict[str, np.ndarray] = {}
     with open_binary(path) as stream:
         try:
             file_size, entries, parse = _open_entries(stream)
+            size = size or file_size
             if file_size != size:
                 raise UserError(
                     f"{path.name} holds vectors of size {file_size}, and the model's are {size}. "

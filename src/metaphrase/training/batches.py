@@ -1,5 +1,6 @@
 """Batches of pairs of similar length."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from torch import Tensor
 
 from metaphrase.text.padding import padded
 from metaphrase.text.tokenizer import PAD
+from metaphrase.training.settings import TrainSettings
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,24 @@ class Examples:
     def __len__(self) -> int:
         return len(self.sources)
 
-    def plan(self, size: int, seed: Sequence[int], noise: float = 0) -> list[np.ndarray]:
-        """The indices of each batch of one epoch. Most batches have one source length, and so need no packing."""
+    def batches_per_epoch(self, settings: TrainSettings) -> int:
+        if settings.batch_tokens:
+            return min(len(self), math.ceil(self.target_lengths.sum() / settings.batch_tokens))
+        return math.ceil(len(self) / (settings.batch_size or 1))
+
+    def plan(self, settings: TrainSettings, count: int, seed: Sequence[int]) -> list[np.ndarray]:
+        """The indices of an epoch's `count` batches. Most have one source length, and so need no packing."""
         generator = np.random.default_rng(seed)
         # Not by target length as well: batches that all end at one step teach a length, and cost several BLEU.
-        ties = generator.random(len(self))
-        order = np.lexsort((ties, self.source_lengths * (1 + noise * ties)))
-        batches = np.split(order, range(size, len(order), size))
-        return [batches[index] for index in generator.permutation(len(batches))]
+        order = np.lexsort((generator.random(len(self)), self.source_lengths))
+        numbers = np.arange(1, count)
+        cuts = numbers * (settings.batch_size or 1)
+        if settings.batch_tokens:
+            totals = self.target_lengths[order].cumsum()
+            before = np.maximum.accumulate(totals.searchsorted(numbers * totals[-1] / count) - numbers)
+            cuts = numbers + before.clip(0, len(self) - count)  # so that no batch is empty
+        batches = np.split(order, cuts)
+        return [batches[index] for index in generator.permutation(count)]
 
     def batch(self, indices: np.ndarray, device: torch.device, unmasked_padding: int = 0) -> Batch:
         source = padded([self.sources[index] for index in indices])

@@ -48,8 +48,8 @@ class Trainer:
         settings = self.settings
         checkpoint = Checkpoint(checkpoint_path, self.network, self.optimizers)
         position = checkpoint.restore()
-        assert settings.epochs and settings.batch_size
-        per_epoch = math.ceil(len(train.plain) / settings.batch_size)
+        assert settings.epochs
+        per_epoch = train.plain.batches_per_epoch(settings)
         steps = math.ceil(settings.epochs * per_epoch)
         copies = 2 if settings.consistency else 1
         if position.step:
@@ -61,7 +61,7 @@ class Trainer:
                 epoch, done = divmod(position.step, per_epoch)
                 self.network.train()
                 examples = train.for_epoch(epoch)
-                plan = examples.plan(settings.batch_size, (self.seed, epoch), settings.length_noise)
+                plan = examples.plan(settings, per_epoch, (self.seed, epoch))
                 for indices in plan[done:][: steps - position.step]:
                     position.seconds = time.perf_counter() - started
                     checkpoint.save_if_due(position)
@@ -124,7 +124,7 @@ class Trainer:
         self.network.eval()
         totals = torch.zeros(2, device=self.hardware.device)
         with self.hardware.autocast():
-            for indices in valid.plan(self.settings.batch_size or 1, (0,)):
+            for indices in valid.plan(self.settings, valid.batches_per_epoch(self.settings), (0,)):
                 logits, labels = token_logits(self.network, valid.batch(indices, self.hardware.device))
                 totals += torch.stack(
                     [cross_entropy(logits, labels), (logits[: len(labels)].argmax(-1) == labels).sum()]

@@ -1,4 +1,4 @@
-"""The `train` settings."""
+"""The `train` and `augment` settings."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,6 +11,7 @@ LEARNING_RATES = {"adam": 0.01, "sgd": 1.0, "rmsprop": 0.003, "muon": 0.004}
 class TrainSettings:
     epochs: float | None = field(default=12, metadata={"gt": 0})
     batch_size: int | None = field(default=64, metadata={"ge": 1})
+    batch_tokens: int | None = field(default=None, metadata={"ge": 1})
     optimizer: Literal["adam", "sgd", "rmsprop", "muon"] = "adam"
     learning_rate: float | None = field(default=None, metadata={"gt": 0})
     momentum: float = field(default=0.9, metadata={"ge": 0, "lt": 1})
@@ -25,14 +26,26 @@ class TrainSettings:
     label_smoothing: float = field(default=0.0, metadata={"ge": 0, "lt": 1})
     consistency: float = field(default=0.0, metadata={"ge": 0})
     subword_dropout: float = field(default=0.0, metadata={"ge": 0, "le": 1})
-    length_noise: float = field(default=0.0, metadata={"ge": 0})
     teacher_forcing: float = field(default=1.0, metadata={"ge": 0, "le": 1})
     patience: int | None = field(default=3, metadata={"ge": 0})
     monitor: Literal["loss", "accuracy"] = "loss"
     freeze_vectors: bool = False
+    start_from: str | None = None
     members: int = field(default=1, metadata={"ge": 1})
     unmasked_padding: int = field(default=0, metadata={"ge": 0})
 
     def __post_init__(self) -> None:
         if self.learning_rate is None:
             object.__setattr__(self, "learning_rate", LEARNING_RATES[self.optimizer])
+
+
+@dataclass(frozen=True)
+class AugmentSettings:
+    synonym_list: str | None = None
+    synonym_vectors: str | None = None
+    synonym_share: float = field(default=0.3, metadata={"gt": 0, "le": 1})
+    monolingual: str | None = None
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {key: value for key, value in vars(self).items() if isinstance(value, str)}
