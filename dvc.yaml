@@ -64,12 +64,14 @@ stages:
       - stages/train.py
       - src/metaphrase/pipeline/train.py
       - src/metaphrase/pipeline/augment.py
-      - src/metaphrase/corpus/sizing.py
+      - src/metaphrase/corpus
       - src/metaphrase/text
       - src/metaphrase/models
       - src/metaphrase/training
       - src/metaphrase/hardware.py
       - src/metaphrase/model_folder.py
+      - src/metaphrase/search # these two for back-translation
+      - src/metaphrase/translator.py
     outs:
       - outputs/train
 

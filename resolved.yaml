@@ -32,6 +32,10 @@ model:
   cell: lstm
   units: 512
   layers: 1
+  decoder_layers: null
+  heads: 4
+  feed_forward: 512
+  tie_embeddings: false
   embedding: 100
   target_embedding: null
   bidirectional: true
@@ -44,6 +48,7 @@ model:
 train:
   epochs: 23.0
   batch_size: 64
+  batch_tokens: null
   optimizer: adam
   learning_rate: 0.01
   momentum: 0.9
@@ -54,16 +59,28 @@ train:
   penalty: none
   weight_penalty: 0.001
   bias_penalty: 0.0
+  weight_decay: 0.0
+  label_smoothing: 0.0
+  consistency: 0.0
+  subword_dropout: 0.0
   teacher_forcing: 1.0
   patience: 3
   monitor: loss
   freeze_vectors: false
+  start_from: null
   members: 1
   unmasked_padding: 0
+augment:
+  synonym_list: null
+  synonym_vectors: null
+  synonym_share: 0.3
+  monolingual: null
 decode:
   beam: 1
   n_best: 1
   score: mean
+  temperature: 0.0
+  select: score
 rescore:
   lists_from: null
   n_best: 100

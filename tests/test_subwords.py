@@ -78,7 +78,9 @@ def test_words_that_go_together_are_found():
 def test_a_tuned_model_counts_and_carries_an_unseen_number_through(model, tmp_path):
     options = {"optimizer": "muon", "learning_rate": 0.01, "schedule": "linear", "label_smoothing": 0.1}
     text, model = {"tokens": "subwords"}, model | {"tie_embeddings": True, "dropout": 0.05}
-    trained, _ = train_toy(COUNTING * 8, text=text, model=model, batch_tokens=300, epochs=30, consistency=1, **options)
+    with_digits = [Pair(each.source.replace("four", "17"), each.target.replace("τέσσερα", "17")) for each in COUNTING]
+    pairs = (COUNTING + with_digits) * 4
+    trained, _ = train_toy(pairs, text=text, model=model, batch_tokens=150, epochs=15, consistency=1, **options)
     trained.save(tmp_path / "model")
     for translator in (Translator(trained, SearchSettings(3), CPU), Translator.load(tmp_path / "model")):
         assert translator.translate(["Two four one.", "Three 1,234 one."]) == ["Δύο τέσσερα ένα.", "Τρία 1,234 ένα."]

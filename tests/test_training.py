@@ -12,6 +12,7 @@ from metaphrase.text.tokenizer import END, PAD
 from metaphrase.training import checkpoint
 from metaphrase.training.batches import Examples
 from metaphrase.training.loss import add_penalty_gradients, cross_entropy
+from metaphrase.training.muon import Muon
 from metaphrase.training.optimizers import learning_rate
 from metaphrase.training.settings import TrainSettings
 from metaphrase.translator import Translator
@@ -157,3 +158,16 @@ def test_batches_by_tokens_hold_every_pair_once_and_none_is_empty(tokens):
     plan = examples.plan(settings, examples.batches_per_epoch(settings), (1,))
     assert sorted(np.concatenate(plan)) == list(range(12))
     assert all(map(len, plan))
+
+
+@pytest.mark.parametrize("shape", [(4, 9), (9, 4)])
+def test_muon_takes_the_steps_of_torchs_own(shape):
+    torch.manual_seed(0)
+    ours, theirs = (torch.ones(shape, requires_grad=True) for _ in range(2))
+    optimizers = Muon([ours], 0.1, torch.float32), torch.optim.Muon([theirs], 0.1, adjust_lr_fn="match_rms_adamw")
+    optimizers[0].param_groups[0]["lr"] = 0.1
+    for gradient in torch.randn(3, *shape):
+        ours.grad, theirs.grad = gradient.clone(), gradient.clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    torch.testing.assert_close(ours, theirs, atol=0.005, rtol=0)  # torch's rounds to bf16

@@ -35,7 +35,7 @@ class TrainingRecord:
 class Trainer:
     def __init__(self, network: Network, settings: TrainSettings, hardware: Hardware, seed: int) -> None:
         self.network, self.settings, self.hardware, self.seed = network, settings, hardware, seed
-        self.optimizers = build_optimizers(network, settings)
+        self.optimizers = build_optimizers(network, settings, hardware.dtype)
 
     def fit(
         self,

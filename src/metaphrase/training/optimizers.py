@@ -2,15 +2,17 @@
 
 import math
 
+import torch
 from torch import optim
 
 from metaphrase.models.interface import Network
+from metaphrase.training.muon import Muon
 from metaphrase.training.settings import TrainSettings
 
 WARM_UP_SHARE = 0.05
 
 
-def build_optimizers(network: Network, settings: TrainSettings) -> list[optim.Optimizer]:
+def build_optimizers(network: Network, settings: TrainSettings, dtype: torch.dtype) -> list[optim.Optimizer]:
     """Constants that the thesis does not give are Keras's. The loop sets the rate."""
     parameters = list(network.parameters())
     if settings.optimizer == "adam":
@@ -23,7 +25,7 @@ def build_optimizers(network: Network, settings: TrainSettings) -> list[optim.Op
     tables = {network.source_embedding.weight, network.target_embedding.weight, network.output.weight}
     matrices = {each: None for each in parameters if each.ndim == 2 and each not in tables}
     return [
-        optim.Muon(list(matrices), weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw"),
+        Muon(list(matrices), settings.weight_decay, dtype),
         optim.Adam([each for each in parameters if each not in matrices], betas=(0.9, 0.98), fused=True),
     ]
 
