@@ -8,7 +8,7 @@ from metaphrase.evaluation.significance import paired_bootstrap
 from metaphrase.report.runs import (
     Run,
     Section,
-    commonest,
+    typical,
     differences,
     grouped,
     over_seeds,
@@ -25,7 +25,7 @@ def comparisons(runs: Sequence[Run]) -> list[Section]:
 
 def _on_one_test_set(runs: Sequence[Run]) -> Section:
     groups = sorted(over_seeds(runs), key=lambda seeds: -mean(run.scores["bleu"] for run in seeds))
-    best, usual = groups[0][0], commonest([seeds[0] for seeds in groups])
+    best, usual = groups[0][0], typical([seeds[0] for seeds in groups])
     p_values = paired_bootstrap(best.outputs, [seeds[0].outputs for seeds in groups[1:]])
     lines: list[dict[str, Cell]] = [
         {"run": seeds[0].name, "BLEU": score(seeds, "bleu")}

@@ -89,11 +89,14 @@ def differences(settings: Mapping[str, str], usual: Mapping[str, str]) -> str:
     return "  ".join(f"{key}={value}" for key, value in changed.items() if key not in hidden)
 
 
-def commonest(runs: Sequence[Run]) -> dict[str, str]:
-    """The commonest value of each setting in which the runs differ."""
-    keys = dict.fromkeys(key for run in runs for key in run.method)
-    counts = {key: Counter(run.method[key] for run in runs if key in run.method) for key in keys}
-    return {key: count.most_common(1)[0][0] for key, count in counts.items() if len(count) > 1}
+def typical(runs: Sequence[Run]) -> dict[str, str]:
+    """The settings in which the runs differ, with the values of the run that is most like the others."""
+    counts = Counter(setting for run in runs for setting in run.method.items())
+    values = Counter(key for key, _ in counts)
+    usual = max(
+        (run.method for run in runs), key=lambda method: sum(counts[each] for each in method.items()), default={}
+    )
+    return {key: value for key, value in usual.items() if values[key] > 1}
 
 
 def saved_figures(run: Run, *names: str) -> dict[str, bytes]:

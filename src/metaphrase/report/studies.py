@@ -5,7 +5,7 @@ from statistics import mean
 
 from metaphrase.evaluation.figures import as_png, line_figure
 from metaphrase.evaluation.significance import student_interval
-from metaphrase.report.runs import Run, Section, commonest, grouped, over_seeds, score, spread
+from metaphrase.report.runs import Run, Section, typical, grouped, over_seeds, score, spread
 from metaphrase.report.tables import Cell, Number, Table
 
 
@@ -100,5 +100,5 @@ def _scores(seeds: Sequence[Run], measures: Mapping[str, str]) -> dict[str, Cell
 
 
 def _varied_lines(runs: Sequence[Run], measures: Mapping[str, str]) -> list[dict[str, Cell]]:
-    varied = list(commonest(runs))
+    varied = list(typical(runs))
     return [_keys(seeds[0], varied) | _scores(seeds, measures) for seeds in over_seeds(runs)]
