@@ -8,13 +8,13 @@ from metaphrase.evaluation.significance import paired_bootstrap
 from metaphrase.report.runs import (
     Run,
     Section,
-    typical,
     differences,
     grouped,
     over_seeds,
     saved_figures,
     score,
     spread,
+    typical,
 )
 from metaphrase.report.tables import Cell, Number, Table
 

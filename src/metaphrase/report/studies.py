@@ -5,7 +5,7 @@ from statistics import mean
 
 from metaphrase.evaluation.figures import as_png, line_figure
 from metaphrase.evaluation.significance import student_interval
-from metaphrase.report.runs import Run, Section, typical, grouped, over_seeds, score, spread
+from metaphrase.report.runs import Run, Section, grouped, over_seeds, score, spread, typical
 from metaphrase.report.tables import Cell, Number, Table
 
 
