@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from metaphrase.corpus.pairs import Pair
 
-# Characters on both sides of Tatoeba's English–Greek training part, on which the values were chosen.
+# Characters on both sides of Tatoeba's English–Greek training part, to which the values are scaled.
 REFERENCE_SIZE = 670_000
 
 
