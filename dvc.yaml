@@ -10,7 +10,7 @@ stages:
   download:
     cmd: python stages/download.py --dvc
     params:
-      - resolved.yaml: [inputs]
+      - resolved.yaml: [inputs, installed_code]
     deps:
       - stages/download.py
       - src/metaphrase/pipeline/download.py
@@ -19,15 +19,17 @@ stages:
       - src/metaphrase/corpus/fetch.py
       - src/metaphrase/corpus/languages.py
       - src/metaphrase/corpus/streams.py
+      - src/metaphrase/text/hub.py
     outs:
       - outputs/download
 
   preprocess:
     cmd: python stages/preprocess.py --dvc
     params:
-      - resolved.yaml: [data, text]
+      - resolved.yaml: [data, text, model.checkpoint, model.prompt, installed_code]
     deps:
       - outputs/download/corpus
+      - outputs/download/pretrained
       - stages/preprocess.py
       - src/metaphrase/pipeline/preprocess.py
       - src/metaphrase/corpus
@@ -39,7 +41,7 @@ stages:
   embed:
     cmd: python stages/embed.py --dvc
     params:
-      - resolved.yaml: [vectors, model.embedding, model.target_embedding, model.architecture, model.units, model.tie_embeddings]
+      - resolved.yaml: [vectors, model.embedding, model.target_embedding, model.architecture, model.units, model.tie_embeddings, installed_code]
     deps:
       - outputs/download/vectors
       - outputs/preprocess/train.tsv
@@ -53,9 +55,10 @@ stages:
   train:
     cmd: python stages/train.py --dvc
     params:
-      - resolved.yaml: [model, train, augment, text, seed, device, precision, data]
+      - resolved.yaml: [model, train, partner, augment, text, seed, device, precision, data, installed_code]
     deps:
       - outputs/download/extras
+      - outputs/download/pretrained
       - outputs/preprocess/train.tsv
       - outputs/preprocess/valid.tsv
       - outputs/preprocess/test.tsv # only to keep its sentences out of augmented data
@@ -78,7 +81,7 @@ stages:
   decode:
     cmd: python stages/decode.py --dvc
     params:
-      - resolved.yaml: [decode, rescore, list_maker, seed, device, precision]
+      - resolved.yaml: [decode, rescore, list_maker, seed, device, precision, installed_code]
     deps:
       - outputs/preprocess/valid.tsv
       - outputs/preprocess/test.tsv
@@ -98,7 +101,7 @@ stages:
   evaluate:
     cmd: python stages/evaluate.py --dvc
     params:
-      - resolved.yaml: [inputs, data, text, vectors, model, train, augment, decode, rescore, list_maker, evaluate, published, recipe, row, sweep, seed, device, precision, run_dir]
+      - resolved.yaml: [inputs, data, text, vectors, model, train, augment, decode, rescore, list_maker, partner, evaluate, published, recipe, row, sweep, seed, device, precision, run_dir, installed_code]
     deps:
       - outputs/preprocess
       - outputs/embed

@@ -2,7 +2,7 @@
 # To change keys under a choice:  model: {name: attn, units: 256}
 #                                 data: {name: files, train: memory.tmx, source: en, target: de}
 data: sample
-model: attn
+model: null # attn, unless the recipe chooses
 seed: 1
 device: auto
 

@@ -71,3 +71,12 @@ def test_dvcs_own_views_work(project):
 def test_an_experiment_can_choose_another_model(project):
     project.run("dvc exp run -S model=memory")
     assert project.tracked()[-1].data.params["model"] == "memory"
+
+
+def test_a_new_folder_runs_the_pipeline_and_notices_changed_code(project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("new") / "my pipeline"
+    project.run(f"metaphrase init '{folder}' && cp params.yaml '{folder}'")
+    assert "not empty" in project.run(f"metaphrase init '{folder}'", fails=True)
+    assert "BLEU" in project.run(f"cd '{folder}' && dvc repro")
+    project.edit("src/metaphrase/console.py", "Messages", "Changed messages")
+    assert "installed_code" in project.run(f"cd '{folder}' && dvc repro -q configure && dvc status")

@@ -50,6 +50,12 @@ def test_layers_are_conf_then_params_then_a_row_then_the_command_line(settings):
     assert (changed.data.corpora, changed.vectors.source, changed.train.epochs) == (("ecdc",), "corpus", 1)
 
 
+def test_quick_and_best_choose_the_architecture_unless_one_is_named(settings):
+    assert [settings(f"recipe={name}").model.name for name in ("quick", "best")] == ["attn", "mixed"]
+    for named in (settings("recipe=best", "model=attn"), settings("recipe=best", params="model: attn")):
+        assert (named.model.name, named.train.partner) == ("attn", None)
+
+
 def test_keys_under_a_choice_count_only_while_it_is_chosen(settings):
     params = "model: {name: attn, layers: 2}\ndata: {name: files, train: mine.tsv}\nvectors: {name: files, source: v}"
     own, row = settings(params=params), settings("row=t5_1_1", params=params)

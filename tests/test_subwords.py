@@ -1,5 +1,3 @@
-import random
-
 import pytest
 from hypothesis import given, settings
 from test_text import PAIRS, TEXT
@@ -11,8 +9,6 @@ from metaphrase.text.placeholders import PLACEHOLDERS, mask
 from metaphrase.text.settings import TextSettings
 from metaphrase.text.tokenizer import UNKNOWN
 from metaphrase.text.tokenizers import Tokenizers
-from metaphrase.training.settings import TrainSettings
-from metaphrase.training.variation import Variation, word_translations
 from metaphrase.translator import Translator
 
 SUBWORDS = Tokenizers.learn(PAIRS * 3, TextSettings("subwords", 5000))
@@ -37,18 +33,6 @@ def test_a_vocabulary_larger_than_the_corpus_can_fill_shrinks_and_saves(tmp_path
     assert len(SUBWORDS.target) < 500
 
 
-def test_undone_merges_spell_the_same_text():
-    [ids] = SUBWORDS.target.encode(["Ο Τομ είναι εδώ;"])
-    parts = SUBWORDS.target.resplit(ids, 0.8, random.Random(0))
-    assert len(parts) > len(ids)
-    assert SUBWORDS.target.decode(parts) == "Ο Τομ είναι εδώ;"
-
-
-def test_each_epoch_is_drawn_anew_and_can_be_drawn_again():
-    varied = Variation(PAIRS * 9, SUBWORDS, TrainSettings(subword_dropout=0.3), seed=1)
-    assert varied.for_epoch(0).targets == varied.for_epoch(0).targets != varied.for_epoch(1).targets
-
-
 @pytest.mark.parametrize(
     "item",
     ["4,512.07", "14:35", "B-52", "€30", "15%", "Zoltan", "a.b@example.org", "https://example.org/a?b=1", "who.int"],
@@ -66,21 +50,16 @@ def test_items_go_back_in_the_models_order_and_none_is_lost_or_made_up():
     assert many.restore(many.text) == "1 2 3 4 5 6"
 
 
-def test_words_that_go_together_are_found():
-    assert word_translations(COUNTING) == {"one": "ένα", "two": "δύο", "three": "τρία", "four": "τέσσερα"}
-
-
 @pytest.mark.parametrize(
     "model",
-    [{"architecture": "transformer", "feed_forward": 64, "layers": 2}, {"embedding": 32}],
+    [{"architecture": "transformer", "feed_forward": 64, "layers": 2}, {"embedding": 32, "copy_gate": True}],
     ids=["transformer", "attn"],
 )
 def test_a_tuned_model_counts_and_carries_an_unseen_number_through(model, tmp_path):
     options = {"optimizer": "muon", "learning_rate": 0.01, "schedule": "linear", "label_smoothing": 0.1}
     text, model = {"tokens": "subwords"}, model | {"tie_embeddings": True, "dropout": 0.05}
-    with_digits = [Pair(each.source.replace("four", "17"), each.target.replace("τέσσερα", "17")) for each in COUNTING]
-    pairs = (COUNTING + with_digits) * 4
-    trained, _ = train_toy(pairs, text=text, model=model, batch_tokens=150, epochs=15, consistency=1, **options)
+    pairs = COUNTING  # with no digits, so that copying is learnt from aligned words alone
+    trained, _ = train_toy(pairs, text=text, model=model, batch_tokens=150, epochs=100, consistency=1, **options)
     trained.save(tmp_path / "model")
     for translator in (Translator(trained, SearchSettings(3), CPU), Translator.load(tmp_path / "model")):
         assert translator.translate(["Two four one.", "Three 1,234 one."]) == ["Δύο τέσσερα ένα.", "Τρία 1,234 ένα."]

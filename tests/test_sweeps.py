@@ -98,6 +98,28 @@ def test_a_transformer_starts_from_a_parent_and_its_extra_pairs_avoid_the_test_p
     assert "11 extra pairs" in printed
 
 
+def test_the_best_recipe_takes_turns_with_two_architectures_for_as_long_as_it_may(swept):
+    def members(minutes):
+        swept.run(f"{TRAIN} recipe=best train.members=3 train.epochs=1 train.minutes={minutes} run_dir=runs/best")
+        described = json.loads((swept.root / "runs/best/model/model.json").read_text())
+        return [each["name"] for each in described["members"]]
+
+    assert members(5) == ["transformer", "attn", "transformer"]
+    assert members(0.0001) == ["transformer"]
+
+
+def test_a_runs_model_can_be_registered_loaded_by_mlflow_and_named_by_its_run(swept, monkeypatch):
+    run = swept.tracked()[0].info.run_id
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{swept.root / 'mlflow.db'}")
+    import mlflow
+
+    mlflow.register_model(f"runs:/{run}/model", "mine")
+    [expected] = mlflow.pyfunc.load_model("models:/mine/1").predict(["We need money."])
+    assert expected
+    for name in (run, "models:/mine/1"):
+        assert swept.run(f"echo We need money. | metaphrase translate {name}") == f"{expected}\n"
+
+
 def test_a_label_cannot_pass_for_a_choice_nor_a_misspelt_list_maker_wait_for_training(swept):
     assert "Write model=bilstm" in swept.run(f"{TRAIN} model.name=bilstm", fails=True)
     printed = swept.run(f"{TRAIN} rescore.lists_from=gur seed=11", fails=True)
@@ -133,6 +155,6 @@ def test_a_killed_training_shows_its_curve_and_resumes_to_the_same_weights_in_on
         *range(1, 81)
     ]
     assert not list((project.root / ".cache/unfinished").iterdir())
-    project.run(f"rm -r .cache && {command}2")
+    assert trainings(project.run(f"metaphrase clear && {command}2")) == 1
     resumed, unbroken = ((project.root / name / "model/weights-0.safetensors").read_bytes() for name in ("out", "out2"))
     assert resumed == unbroken

@@ -70,9 +70,28 @@ def test_early_stopping_keeps_the_best_epochs_weights():
     assert same_weights(stopped, train_toy(epochs=record.kept_epoch)[0])
 
 
-def test_an_interrupted_training_ends_with_an_unbroken_ones_weights(tmp_path, monkeypatch):
+def test_averaging_gives_the_mean_of_the_last_steps_weights():
+    third, fourth, averaged = (
+        train_toy(batch_size=100, epochs=epochs, averaging=share, patience=0)[0].as_one().output.weight
+        for epochs, share in ((3, 0), (4, 0), (4, 0.5))
+    )
+    torch.testing.assert_close(averaged, (third + fourth) / 2)
+
+
+TUNED = {
+    "text": {"tokens": "subwords"},
+    "optimizer": "muon",
+    "patience": 0,
+    "averaging": 0.9,
+    "word_swap": 0.3,
+    "hints": 99,
+}
+
+
+@pytest.mark.parametrize("recipe", [{}, TUNED], ids=["thesis", "tuned"])
+def test_an_interrupted_training_ends_with_an_unbroken_ones_weights(recipe, tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
-    options = {"valid": COUNTING[:9], "epochs": 4, "model": {"dropout": 0.3}}
+    options = {"valid": COUNTING[:9], "epochs": 4, "model": {"dropout": 0.3}, **recipe}
 
     def interrupt(history):
         if len(history) == 2:
@@ -164,7 +183,10 @@ def test_batches_by_tokens_hold_every_pair_once_and_none_is_empty(tokens):
 def test_muon_takes_the_steps_of_torchs_own(shape):
     torch.manual_seed(0)
     ours, theirs = (torch.ones(shape, requires_grad=True) for _ in range(2))
-    optimizers = Muon([ours], 0.1, torch.float32), torch.optim.Muon([theirs], 0.1, adjust_lr_fn="match_rms_adamw")
+    optimizers = (
+        Muon([ours], 0.1, torch.float32),
+        torch.optim.Muon([theirs], 0.1, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+    )
     optimizers[0].param_groups[0]["lr"] = 0.1
     for gradient in torch.randn(3, *shape):
         ours.grad, theirs.grad = gradient.clone(), gradient.clone()

@@ -132,3 +132,18 @@ def test_a_pipe_is_answered_line_by_line_with_no_pipeline_library_loaded():
         for source, translation in (("One.", "Ένα.\n"), ("Two.", "Δύο.\n")):
             print(source, file=process.stdin, flush=True)
             assert process.stdout.readline() == translation
+
+
+def test_files_are_translated_in_turn_and_a_corpus_is_scored(command, tmp_path):
+    (tmp_path / "first").write_text("Three one.\r\n\r\n", encoding="utf-16")
+    (tmp_path / "second").write_text("Two.")
+    printed = command("translate", STORED, "--input", tmp_path / "first", tmp_path / "second").out
+    assert printed == "Τρία ένα.\n\nΔύο.\n"
+    (tmp_path / "corpus.csv").write_text("el,en\nΤέσσερα δύο δύο.,Four two two.\n", encoding="utf-8")
+    scores = json.loads(command("evaluate", STORED, tmp_path / "corpus.csv").out)
+    assert (scores["bleu"], scores["accuracy"]) == (100, 1)
+
+
+def test_a_given_translation_scores_as_it_does_in_the_n_best_list(translator):
+    [listed] = translator.n_best(["Three one."], SearchSettings(n_best=2))
+    assert translator.score(["Three one."], [listed[0].text]) == pytest.approx([listed[0].score], abs=1e-4)

@@ -26,7 +26,7 @@ NETWORKS = {
     "unfed additive": {"attention": "additive", "feed_attention": False},
     "stacked reversed gru": {"cell": "gru", "layers": 2, "attention": "dot", "reverse_source": True},
     "deep": {"layers": 3, "reverse_source": True},
-    "tied attn": {"bidirectional": True, "attention": "dot", "tie_embeddings": True},
+    "tied attn": {"bidirectional": True, "attention": "dot", "tie_embeddings": True, "copy_gate": True},
     "transformer": {"architecture": "transformer", "layers": 2, "heads": 2, "feed_forward": 16},
     "reversed transformer": {"architecture": "transformer", "feed_forward": 16, "reverse_source": True},
     "unmasked padding": {"unmasked_padding": 5},
@@ -58,10 +58,11 @@ def train_toy(pairs=COUNTING, valid=(), model=None, text=None, hardware=CPU, see
     hooks = {name: options.pop(name) for name in ("checkpoint", "on_epoch") if name in options}
     tokenizers = Tokenizers.learn(pairs, TextSettings(**text or {}))
     settings = ModelSettings(**{"units": 32, "embedding": 16, **NETWORKS["attn"], **(model or {})})
-    torch.manual_seed(seed)
-    network = build_model(settings, tokenizers).to(hardware.device)
     training = TrainSettings(**{"epochs": 25, "batch_size": 16, **options})
     train = Variation(pairs, tokenizers, training, seed)
+    tokenizers = train.tokenizers
+    torch.manual_seed(seed)
+    network = build_model(settings, tokenizers).to(hardware.device)
     record = fit(network, train, Examples(*tokenizers.encode(valid)), vectors or {}, training, hardware, seed, **hooks)
     lengths = Lengths.measure(train.plain.sources, train.plain.targets)
     return TrainedModel("en", "el", tokenizers, lengths, ((settings, network),)), record

@@ -16,5 +16,7 @@ train:
   patience: null
   label_smoothing: 0
   consistency: 0
-  subword_dropout: 0
+  hints: 0
+  word_swap: 0
+  averaging: 0
 decode: {beam: 12}

@@ -15,4 +15,6 @@ train:
   patience: 3
   label_smoothing: 0
   consistency: 0
-  subword_dropout: 0
+  hints: 0
+  word_swap: 0
+  averaging: 0

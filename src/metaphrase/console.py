@@ -10,6 +10,9 @@ def say(message: str) -> None:
     console.print(message)
 
 
-def progress_bar() -> Progress:
+def progress_bar(hidden: bool = False) -> Progress:
     columns = TextColumn("{task.description}"), BarColumn(), TimeRemainingColumn()
-    return Progress(*columns, console=console, transient=True, refresh_per_second=2, disable=not console.is_terminal)
+    is_off = hidden or not console.is_terminal
+    return Progress(
+        *columns, console=console, transient=True, refresh_per_second=2, redirect_stdout=False, disable=is_off
+    )

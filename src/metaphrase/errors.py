@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
 
 
 class UserError(Exception):
@@ -15,6 +17,13 @@ def suggestion(given: str, choices: Iterable[str]) -> str:
     """A sentence that names the valid choice nearest to a wrong one."""
     nearest = get_close_matches(given.lower(), list(choices), n=1, cutoff=0)
     return f"Did you mean '{nearest[0]}'?" if nearest else ""
+
+
+def require_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise UserError(f"This needs {module}. Install metaphrase again with its [{extra}] extra.") from error
 
 
 @contextmanager

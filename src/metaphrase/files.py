@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from metaphrase.errors import UserError
+
 
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
@@ -37,6 +39,11 @@ def write_json(path: Path, value: object) -> None:
 
 def write_text(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UserError(f"{folder} is not empty. Name a new folder.")
 
 
 def remove(path: Path) -> None:

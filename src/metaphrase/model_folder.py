@@ -1,5 +1,6 @@
 """A trained model on disk. It holds JSON and safetensors only, so loading one runs no code."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from metaphrase.text.tokenizers import Tokenizers
 FORMAT = 1
 DESCRIPTION = "model.json"
 OUTPUT_SLACK = 10
+TOO_LONG = 1.5  # times the longest source in training
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,22 @@ class Lengths:
 
     longest_source: int
     ratio: float
+    positions: int | None = None  # of a model that has only so many
 
     @classmethod
-    def measure(cls, sources: Sequence[list[int]], targets: Sequence[list[int]]) -> "Lengths":
+    def measure(
+        cls, sources: Sequence[list[int]], targets: Sequence[list[int]], positions: int | None = None
+    ) -> "Lengths":
         ratios = ((len(target) - OUTPUT_SLACK) / len(source) for source, target in zip(sources, targets, strict=True))
-        return cls(max(map(len, sources)), round(max(2, max(ratios)), 2))
+        return cls(max(map(len, sources)), round(max(2, max(ratios)), 2), positions)
 
     def output_limit(self, source_tokens: int) -> int:
-        return round(self.ratio * source_tokens) + OUTPUT_SLACK
+        return min(round(self.ratio * source_tokens) + OUTPUT_SLACK, self.positions or sys.maxsize)
+
+    @property
+    def input_limit(self) -> float:
+        """A longer line is cut up. Half the positions leave room for a longer translation."""
+        return min(TOO_LONG * self.longest_source, (self.positions or sys.maxsize) / 2)
 
 
 @dataclass(frozen=True)

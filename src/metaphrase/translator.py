@@ -20,16 +20,15 @@ from metaphrase.search.forced import Forced, force
 from metaphrase.search.minimum_risk import by_agreement
 from metaphrase.search.n_best import Translation, ranked
 from metaphrase.search.settings import SearchSettings
+from metaphrase.text.glossary import HINT
 from metaphrase.text.padding import by_length, padded
-from metaphrase.text.placeholders import Masked
+from metaphrase.text.placeholders import PLACEHOLDERS, Masked
 from metaphrase.text.segments import segments
 from metaphrase.text.tokenizer import END, SPECIAL_TOKENS
 
 SEARCH_FILE = "search.json"
 # Hypotheses times source tokens in one batch.
 BATCH_TOKENS = {"cpu": 4_000, "cuda": 60_000}
-# A line is cut up when it is this many times as long as the longest in training.
-TOO_LONG = 1.5
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def save_search(folder: Path, search: SearchSettings) -> None:
 class Translator:
     def __init__(self, trained: TrainedModel, search: SearchSettings, hardware: Hardware) -> None:
         self.tokenizers, self.lengths, self.search = trained.tokenizers, trained.lengths, search
-        self.device = hardware.device
+        self.device, self.languages = hardware.device, (trained.source_language, trained.target_language)
         dtype = hardware.dtype if self.device.type == "cpu" else torch.float32  # cuDNN's LSTM takes no bf16 weights
         self.model = trained.as_one().to(self.device, dtype).eval()
 
@@ -77,15 +76,19 @@ class Translator:
 
     def force(self, pairs: Sequence[Pair]) -> list[Forced]:
         """The model's view of each given translation."""
-        pairs = [Pair(normalise(pair.source), normalise(pair.target)) for pair in pairs]
-        return force(self.model, *self.tokenizers.encode(pairs), self.device)
+        return force(self.model, *self.tokenizers.encode([self._masked(pair)[0] for pair in pairs]), self.device)
+
+    def score(self, sources: Sequence[str], translations: Sequence[str]) -> list[float]:
+        """Of each given translation, on the scale of the n-best lists' scores."""
+        forced = self.force([Pair(*pair) for pair in zip(sources, translations, strict=True)])
+        return [each.log_probability / self.search.divisor(each.tokens) for each in forced]
 
     def rescore(
         self, sources: Sequence[str], lists: Sequence[Sequence[Translation]], weight: float
     ) -> list[list[Translation]]:
         """Rank another system's lists by `weight` times this model's score, plus the rest times the system's."""
         pairs = [Pair(source, each.text) for source, listed in zip(sources, lists, strict=True) for each in listed]
-        own = (each.log_probability / self.search.divisor(each.tokens) for each in self.force(pairs))
+        own = iter(self.score([pair.source for pair in pairs], [pair.target for pair in pairs]))
         return [
             ranked(
                 replace(each, score=weight * score + (1 - weight) * each.score)
@@ -97,12 +100,13 @@ class Translator:
     @torch.inference_mode()
     def align(self, pair: Pair) -> Alignment | None:
         """Where the model looks for each target token, if it has attention."""
+        pair, labels = self._masked(pair)
         source, target = (padded(ids).to(self.device) for ids in self.tokenizers.encode([pair]))
         weights = self.model.predict(self.model.encode(source), shifted(target)).attention
         if weights is None:
             return None
         source_tokens, target_tokens = (
-            [token.strip() or "␣" for token in tokenizer.split(text)] + [SPECIAL_TOKENS[END]]
+            [labels.get(token, token).strip() or "␣" for token in tokenizer.split(text)] + [SPECIAL_TOKENS[END]]
             for tokenizer, text in ((self.tokenizers.source, pair.source), (self.tokenizers.target, pair.target))
         )
         return Alignment(source_tokens, target_tokens, weights[0].float().cpu().numpy())
@@ -112,9 +116,14 @@ class Translator:
         vectors = self.model.sentence_vectors(padded(self.tokenizers.source.encode(sentences)).to(self.device))
         return None if vectors is None else vectors.float().cpu().numpy()
 
+    def _masked(self, pair: Pair) -> tuple[Pair, dict[str, str]]:
+        """The pair as the model reads it, and what its reserved tokens stand for."""
+        source = self.tokenizers.source.mask(normalise(pair.source))
+        labels = {each: "/".join(source.items[n :: len(PLACEHOLDERS)]) for n, each in enumerate(PLACEHOLDERS)}
+        return Pair(source.text, source.applied_to(normalise(pair.target))), labels | {HINT: "="}
+
     def _fits(self, text: str) -> bool:
-        limit = TOO_LONG * self.lengths.longest_source
-        source = self.tokenizers.source
+        limit, source = self.lengths.input_limit, self.tokenizers.source
         return len(text.encode()) < limit or len(source.split(source.mask(text).text)) < limit
 
     def _search(self, sentences: Sequence[str], search: SearchSettings) -> list[list[Translation]]:

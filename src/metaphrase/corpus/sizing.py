@@ -13,7 +13,7 @@ REFERENCE_SIZE = 670_000
 class Sizing:
     subwords: int
     dropout: float
-    epochs: int
+    epochs: float
     batch_tokens: int
 
     @classmethod
@@ -21,8 +21,8 @@ class Sizing:
         characters = sum(len(pair.source) + len(pair.target) for pair in train)
         size = characters / REFERENCE_SIZE
         return cls(
-            subwords=int(min(16_000, max(500, round(3000 * size**0.5, -2)))),
+            subwords=int(min(16_000, max(500, round(4000 * size**0.5, -2)))),
             dropout=round(min(0.3, max(0.1, 0.2 * size**-0.25)), 2),
-            epochs=round(min(100, max(5, 30 * size**-0.5))),
-            batch_tokens=int(min(4000, max(200, round(1500 * size**0.5, -2)))),
+            epochs=min(60, max(4, 24 * size**-0.4)),
+            batch_tokens=int(min(4000, max(200, round(1000 * size**0.5, -2)))),
         )

@@ -12,6 +12,8 @@ from torch import Tensor, nn
 
 from metaphrase.text.tokenizer import PAD, START
 
+NEVER = -1e4  # the output bias of a token that is not to be chosen
+
 
 @dataclass(frozen=True)
 class State:
@@ -58,6 +60,7 @@ class Network(Model):
     source_embedding: nn.Embedding
     target_embedding: nn.Embedding
     output: nn.Linear
+    embedding_scale = 1.0  # by which a token's vector is multiplied on the way in
 
     @abstractmethod
     def decode(self, state: State, tokens: Tensor) -> Step:

@@ -33,12 +33,16 @@ class RecurrentNetwork(Network):
         for embedding in (self.source_embedding, self.target_embedding):
             nn.init.normal_(embedding.weight, std=VECTOR_SCALE)
         # A tied table is as small as an output layer needs it, and is scaled up on the way in.
-        self.embedding_scale, self.narrow = 1.0, nn.Sequential()
+        self.narrow = nn.Sequential()
         if settings.tie_embeddings:
             self.tie_embeddings()
             self.embedding_scale = settings.embedding**0.5
             self.narrow.extend([nn.Linear(units, settings.embedding), nn.LayerNorm(settings.embedding)])
             nn.init.normal_(self.output.weight, std=0.5 / self.embedding_scale)
+        # With one table, an attended token's own vector can go straight to the output, which copies it.
+        self.copy_gate = (
+            nn.Linear(units, 1) if settings.copy_gate and settings.tie_embeddings and self.attention else None
+        )
         if settings.uniform_init:
             for parameter in self.parameters():
                 nn.init.uniform_(parameter, -settings.uniform_init, settings.uniform_init)
@@ -60,7 +64,8 @@ class RecurrentNetwork(Network):
         # Back in the source's order, so that attention weights point at the right words.
         memory = memory[:, : source.size(1)] if order is None else memory.take_along_dim(order[..., None], 1)
         context = (torch.zeros_like(carries[0]),) if self.is_fed else ()
-        return State((self.attention.keys(memory), memory, source == PAD), carries + context)
+        copyable = (self.source_embedding(source) * self.embedding_scale,) if self.copy_gate else ()
+        return State((self.attention.keys(memory), memory, source == PAD, *copyable), carries + context)
 
     def decode(self, state: State, tokens: Tensor) -> Step:
         outputs = self.target_embedding(tokens) * self.embedding_scale
@@ -76,9 +81,14 @@ class RecurrentNetwork(Network):
         if contexts is not None:
             carries += (contexts[:, -1],)
         elif self.attention is not None:
-            contexts, weights = self.attention(outputs, *state.per_sentence)
+            contexts, weights = self.attention(outputs, *state.per_sentence[:3])
         features = outputs if contexts is None else outputs + contexts
-        return Step(self.narrow(self.dropout(features)), State(state.per_sentence, carries), weights)
+        narrowed = self.narrow(self.dropout(features))
+        if self.copy_gate and weights is not None:
+            vectors = state.per_sentence[3]
+            attended = (weights.reshape(len(vectors), -1, vectors.size(1)) @ vectors).view_as(narrowed)
+            narrowed = narrowed + 2 * self.copy_gate(features).sigmoid() * attended
+        return Step(narrowed, State(state.per_sentence, carries), weights)
 
     def _run_fed(
         self, layer: RecurrentLayer, inputs: Tensor, carry: Carry, state: State
@@ -94,7 +104,7 @@ class RecurrentNetwork(Network):
         steps = []
         for from_word in from_words.unbind(1):
             carry = layer.update(from_word + of_context(context), of_hidden(carry[0]) + bias, carry)
-            context, weights = (each[:, 0] for each in self.attention(carry[0][:, None], *state.per_sentence))
+            context, weights = (each[:, 0] for each in self.attention(carry[0][:, None], *state.per_sentence[:3]))
             steps.append((carry[0], context, weights))
         outputs, contexts, weights = (torch.stack(each, 1) for each in zip(*steps, strict=True))
         return outputs, carry, contexts, weights

@@ -6,11 +6,14 @@ from typing import Literal
 
 from metaphrase.errors import UserError
 
+# For a recipe that leaves model.units null.
+TUNED_UNITS = {"transformer": 192, "recurrent": 320}
+
 
 @dataclass(frozen=True)
 class ModelSettings:
     name: str = "seq2seq"
-    architecture: Literal["recurrent", "transformer", "memory"] = "recurrent"
+    architecture: Literal["recurrent", "transformer", "pretrained", "memory"] = "recurrent"
     cell: Literal["lstm", "gru"] = "lstm"
     # The decoder's width. A bidirectional encoder has half of it in each direction.
     units: int = field(default=256, metadata={"ge": 2})
@@ -24,12 +27,17 @@ class ModelSettings:
     bidirectional: bool = False
     attention: Literal["none", "dot", "additive"] = "none"
     feed_attention: bool = True
+    copy_gate: bool = False
     dropout: float | None = field(default=0.0, metadata={"ge": 0, "lt": 1})
     reverse_source: bool = False
     uniform_init: float | None = field(default=None, metadata={"gt": 0})
     unmasked_padding: int = field(default=0, metadata={"ge": 0})
+    checkpoint: str | None = None
+    prompt: str | None = None
 
     def __post_init__(self) -> None:
+        if (self.architecture == "pretrained") != bool(self.checkpoint):
+            raise UserError("model.checkpoint goes with model=pretrained, which needs it.")
         if self.bidirectional and self.units % 2:
             raise UserError(f"model.units is {self.units}, and a bidirectional encoder needs an even number.")
         if self.architecture == "transformer" and self.units % math.lcm(2, self.heads):

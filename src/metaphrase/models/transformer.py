@@ -70,6 +70,11 @@ def _attention(queries: Tensor, keys: Tensor, values: Tensor, hidden: Tensor) ->
         return (weights @ values).transpose(1, 2).flatten(2), weights
 
 
+def sinusoids(positions: Tensor, units: int) -> Tensor:
+    angles = positions[..., None] * 10_000 ** -torch.linspace(0, 1, units // 2, device=positions.device)
+    return torch.cat([angles.sin(), angles.cos()], -1)
+
+
 class Transformer(Network):
     """Per sentence, the state holds the source's padding and keys and values; per row, the target's so far."""
 
@@ -83,8 +88,9 @@ class Transformer(Network):
         self.decoder: Any = nn.ModuleList(Layer(settings, self.dropout, True) for _ in range(decoder_layers))
         self.encoder_norm, self.decoder_norm = nn.LayerNorm(units), nn.LayerNorm(units)
         self.output = nn.Linear(units, target_tokens)
+        self.embedding_scale = units**0.5
         for embedding in (self.source_embedding, self.target_embedding):
-            nn.init.normal_(embedding.weight, std=0.5 * units**-0.5)
+            nn.init.normal_(embedding.weight, std=0.5 / self.embedding_scale)
         if settings.tie_embeddings:
             self.tie_embeddings()
 
@@ -124,7 +130,5 @@ class Transformer(Network):
         return self.encoder_norm(memory), packing
 
     def _embed(self, embedding: nn.Embedding, tokens: Tensor, positions: Tensor, packing: Packing) -> Tensor:
-        units = self.settings.units
-        angles = positions[..., None] * 10_000 ** -torch.linspace(0, 1, units // 2, device=tokens.device)
-        sinusoids = torch.cat([angles.sin(), angles.cos()], -1).to(embedding.weight.dtype)
-        return self.dropout(packing.pack(torch.add(sinusoids, embedding(tokens), alpha=units**0.5)))
+        places = sinusoids(positions, self.settings.units).to(embedding.weight.dtype)
+        return self.dropout(packing.pack(torch.add(places, embedding(tokens), alpha=self.embedding_scale)))

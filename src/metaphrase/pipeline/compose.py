@@ -14,6 +14,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from metaphrase.errors import UserError, suggestion
+from metaphrase.models.settings import TUNED_UNITS, ModelSettings
 from metaphrase.pipeline.settings import Settings, checked, defaults, flattened, read_yaml, unknown_key
 
 PARAMS = "params.yaml"
@@ -67,7 +68,10 @@ def _as_text(value: Any) -> Any:
 
 
 def settings_from(config: DictConfig) -> Settings:
-    return checked(OmegaConf.to_container(config, resolve=True))
+    values: Any = OmegaConf.to_container(config, resolve=True)
+    if isinstance(model := values.get("model"), dict) and model.get("units", 0) is None:
+        model["units"] = TUNED_UNITS.get(model["architecture"], ModelSettings.units)
+    return checked(values)
 
 
 def compose(root: Path, overrides: Sequence[str] = (), with_params: bool = True) -> Settings:

@@ -10,7 +10,7 @@ from metaphrase.pipeline.inputs import inputs_of
 from metaphrase.pipeline.job import Job
 
 RECORD = "files.json"
-KINDS = ("corpus", "vectors", "extras")
+KINDS = ("corpus", "vectors", "pretrained", "extras")
 
 
 def run(job: Job, output: Path) -> None:

@@ -4,6 +4,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 from safetensors.numpy import save_file
 
 from metaphrase.console import say
@@ -11,10 +12,11 @@ from metaphrase.corpus.prepare import read_part
 from metaphrase.errors import UserError
 from metaphrase.files import write_json
 from metaphrase.pipeline.download import gathered
+from metaphrase.pipeline.inputs import ENCODER
 from metaphrase.pipeline.job import Job
 from metaphrase.text.settings import PUBLIC_VECTORS
 from metaphrase.text.tokenizers import Tokenizers
-from metaphrase.text.vectors import coverage, vectors_from_corpus, vectors_from_file
+from metaphrase.text.vectors import coverage, vectors_from_corpus, vectors_from_encoder, vectors_from_file
 
 VECTORS = "vectors.safetensors"
 RECORD = "vectors.json"
@@ -25,14 +27,22 @@ LEAST_PUBLIC_COVERAGE = 0.5
 def run(job: Job, output: Path) -> None:
     settings, started = job.settings, time.perf_counter()
     train, tokenizers = read_part(job.folder("preprocess"), "train"), Tokenizers.load(job.folder("preprocess"))
-    tables, coverages = {}, {}
+    tables: dict[str, np.ndarray] = {}
+    coverages = {}
     for side, kind in settings.vectors.sides.items():
         if kind == "none":
             continue
         sentences, tokenizer = [getattr(pair, side) for pair in train], getattr(tokenizers, side)
         size = settings.model.embedding_sizes[side]
-        if kind == "corpus":
-            tables[side] = vectors_from_corpus(sentences, tokenizer, size, settings.vectors)
+        # One table for both languages needs them in one space, so they are learnt together.
+        is_joint = settings.model.tie_embeddings and {*settings.vectors.sides.values()} in ({"corpus"}, {"bert"})
+        learnt_from = [each for pair in train for each in pair[:2]] if is_joint else sentences
+        if is_joint and tables:
+            tables[side] = tables["source"].copy()
+        elif kind == "corpus":
+            tables[side] = vectors_from_corpus(learnt_from, tokenizer, size, settings.vectors)
+        elif kind == "bert":
+            tables[side] = vectors_from_encoder(job.folder("download") / ENCODER, learnt_from, tokenizer, size)
         else:
             tables[side] = vectors_from_file(gathered(job, f"vectors/{side}"), tokenizer, size)
         covered = coverage(tables[side], sentences, tokenizer)

@@ -9,7 +9,7 @@ from pathlib import Path
 from metaphrase.console import say
 from metaphrase.errors import UserError, clear_exit
 from metaphrase.files import read_json, replacing, write_text
-from metaphrase.pipeline.job import RESOLVED, DvcJob, Job
+from metaphrase.pipeline.job import DERIVED, RESOLVED, DvcJob, Job
 from metaphrase.pipeline.settings import Settings, checked, read_yaml, to_yaml
 
 TRACKED = ("train", "decode", "evaluate")
@@ -41,8 +41,7 @@ def configure(script: str) -> None:
 
 
 def _run_for_dvc(stage: str, root: Path) -> None:
-    resolved = read_yaml(root / RESOLVED)
-    del resolved["inputs"], resolved["list_maker"]
+    resolved = {key: value for key, value in read_yaml(root / RESOLVED).items() if key not in DERIVED}
     job = DvcJob(root, checked(resolved))
     if stage not in TRACKED:
         job.run(stage, job.folder(stage))

@@ -12,6 +12,7 @@ from metaphrase.evaluation import figures
 from metaphrase.evaluation.metrics import Outputs, bleu_by_length
 from metaphrase.files import read_json, write_json, write_text
 from metaphrase.hardware import Hardware
+from metaphrase.model_folder import DESCRIPTION
 from metaphrase.pipeline import download, embed, preprocess, train
 from metaphrase.pipeline.decode import load_translator, read_lists
 from metaphrase.pipeline.job import Job
@@ -46,6 +47,7 @@ def run(job: Job, output: Path) -> None:
         "train_seconds": embedding["seconds"] + training.seconds,
         "target_tokens_per_second": training.tokens / training.seconds,
         "epochs_trained": len(training.history),
+        "members": len(read_json(job.folder("train") / "model" / DESCRIPTION)["members"]),
         "epoch_kept": training.kept_epoch,
         "test_leak": corpus["test_leak"],
     }

@@ -9,16 +9,18 @@ from metaphrase.corpus.read import corpus_files
 from metaphrase.errors import UserError
 from metaphrase.files import file_hash
 from metaphrase.pipeline.settings import Settings
-from metaphrase.text.settings import PUBLIC_VECTORS
+from metaphrase.text.hub import checkpoint_files
+from metaphrase.text.settings import PUBLIC_VECTORS, VECTOR_KINDS
 
 SAMPLE = "sample/phrasebook.tsv"
+CHECKPOINT, ENCODER, PARENT = "pretrained/checkpoint", "vectors/encoder", "extras/parent"
 
 
 @dataclass(frozen=True)
 class Input:
     """A published resource, or files on this machine."""
 
-    # `corpus/` and the name of a corpus or a part, `vectors/` and a side, or `extras/` and what training takes in.
+    # Its folder in the download stage's output: a kind, such as `corpus/` or `vectors/`, and a name.
     slot: str
     resource: Resource | None = None
     files: tuple[Path, ...] = ()
@@ -45,8 +47,12 @@ def inputs_of(settings: Settings, root: Path) -> list[Input]:
             found.append(Input(f"vectors/{side}", public_vectors(kind, getattr(data, side), size)))
         elif side in settings.vectors.own_files:
             if not (file := Path(kind).expanduser()).is_file():
-                raise UserError(f"vectors.{side} is '{kind}': no file, nor corpus, pretrained, fasttext or none.")
+                raise UserError(f"vectors.{side} is '{kind}': no file, nor one of {', '.join(VECTOR_KINDS)}.")
             found.append(Input(f"vectors/{side}", files=(file,)))
+    if "bert" in settings.vectors.sides.values():
+        found.append(Input(ENCODER, files=checkpoint_files(settings.vectors.encoder)))
+    if settings.model.checkpoint:
+        found.append(Input(CHECKPOINT, files=checkpoint_files(settings.model.checkpoint)))
     for key, path in settings.augment.files.items():
         if not (file := Path(path).expanduser()).is_file():
             raise UserError(f"augment.{key} is '{path}', which is no file.")
@@ -55,5 +61,5 @@ def inputs_of(settings: Settings, root: Path) -> list[Input]:
         from metaphrase.model_folder import find_model
 
         parent = find_model(Path(settings.train.start_from).expanduser())
-        found.append(Input("extras/parent", files=tuple(sorted(filter(Path.is_file, parent.iterdir())))))
+        found.append(Input(PARENT, files=tuple(sorted(filter(Path.is_file, parent.iterdir())))))
     return found

@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property, reduce
 from importlib import import_module
 from pathlib import Path
@@ -11,16 +11,15 @@ from typing import Any
 
 from filelock import FileLock
 
-import metaphrase
 from metaphrase.files import content_hash, remove, replacing, value_hash
+from metaphrase.models.settings import ModelSettings
 from metaphrase.pipeline.inputs import inputs_of
+from metaphrase.pipeline.project import CACHE, PACKAGE, SOURCE, STAGES, UNFINISHED
 from metaphrase.pipeline.settings import Settings, read_yaml
 
-STAGES = ("download", "preprocess", "embed", "train", "decode", "evaluate")
 RESOLVED = "resolved.yaml"
+DERIVED = ("inputs", "list_maker", "partner", "installed_code")  # its keys that are no settings
 OUTPUTS = "outputs"
-CACHE = ".cache"
-SOURCE = "src/metaphrase"
 
 
 class Job:
@@ -36,7 +35,19 @@ class Job:
         """All settings, and the fingerprints through which a changed file reruns `download`."""
         inputs = {each.slot: each.fingerprint() for each in inputs_of(self.settings, self.root)}
         system = self.list_maker and self.list_maker.as_dict()
-        return self.settings.as_dict() | {"inputs": inputs, "list_maker": system}
+        partner = self.partner and asdict(self.partner)
+        code = None if (self.root / SOURCE).exists() else content_hash(PACKAGE)
+        return self.settings.as_dict() | dict(zip(DERIVED, (inputs, system, partner, code), strict=True))
+
+    @cached_property
+    def partner(self) -> ModelSettings | None:
+        """The network of an ensemble's every second member, as conf/ defines it under the tuned recipe."""
+        if not self.settings.train.partner:
+            return None
+        from metaphrase.pipeline.compose import compose
+
+        theirs = compose(self.root, [f"model={self.settings.train.partner}", "recipe=tuned"], with_params=False)
+        return replace(self.settings, model=theirs.model).model  # which checks that it suits the other settings
 
     @cached_property
     def list_maker(self) -> Settings | None:
@@ -69,7 +80,7 @@ class Job:
 
     def scratch(self, stage: str) -> Path:
         """What a stage keeps between a crash and the next try. DVC empties the outputs, so it lies elsewhere."""
-        return self.cache / "unfinished" / self.key(stage)
+        return self.cache / UNFINISHED / self.key(stage)
 
     def key(self, stage: str) -> str:
         if stage not in self._keys:
@@ -113,7 +124,7 @@ class Job:
             _, stage, *inside = dependency.split("/")
             return self.folder(stage).joinpath(*inside)
         if dependency.startswith(SOURCE):
-            return Path(metaphrase.__file__).parent / Path(dependency).relative_to(SOURCE)
+            return PACKAGE / Path(dependency).relative_to(SOURCE)
         return self.root / dependency
 
 
@@ -122,3 +133,7 @@ class DvcJob(Job):
 
     def folder(self, stage: str) -> Path:
         return self.root / OUTPUTS / stage
+
+    def run(self, stage: str, folder: Path) -> None:
+        with FileLock(self.cache / stage / "dvc.lock"):  # which tells `metaphrase clear` that a job runs
+            super().run(stage, folder)

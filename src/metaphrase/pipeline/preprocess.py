@@ -1,18 +1,22 @@
 """Stage 2: read, clean and split the corpus, and learn the vocabularies from its training part."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from metaphrase.console import say
 from metaphrase.corpus.languages import base_language
+from metaphrase.corpus.pairs import Pair
 from metaphrase.corpus.prepare import prepare, write_part
 from metaphrase.corpus.read import read_corpus
 from metaphrase.corpus.split import PARTS, Parts, seen_in_training
 from metaphrase.evaluation.figures import length_figure
 from metaphrase.files import write_json
 from metaphrase.pipeline.download import gathered
+from metaphrase.pipeline.inputs import CHECKPOINT
 from metaphrase.pipeline.job import Job
+from metaphrase.text.pretrained import PretrainedTokenizer
 from metaphrase.text.tokenizers import Tokenizers
 
 RECORD = "corpus.json"
@@ -22,7 +26,7 @@ def run(job: Job, output: Path) -> None:
     data = job.settings.data
     given, unreadable = _read(job)
     parts, dropped = prepare(given, data)
-    tokenizers = Tokenizers.learn(parts["train"], job.settings.text)
+    tokenizers = _tokenizers(job, parts["train"])
     tokenizers.save(output)
     for part in PARTS:
         write_part(output, part, parts[part])
@@ -58,6 +62,17 @@ def _read(job: Job) -> tuple[Parts, Counter[str]]:
         given.setdefault(part, []).extend(pair._replace(corpus=corpus) for pair in reading.pairs)
         unreadable += reading.dropped
     return given, unreadable
+
+
+def _tokenizers(job: Job, train: Sequence[Pair]) -> Tokenizers:
+    data, model = job.settings.data, job.settings.model
+    if not model.checkpoint:
+        return Tokenizers.learn(train, job.settings.text)
+    languages = base_language(data.source), base_language(data.target)
+    sides = PretrainedTokenizer.read(job.folder("download") / CHECKPOINT, languages, model.prompt)
+    for side, (tokenizer, language) in enumerate(zip(sides, languages, strict=True)):
+        tokenizer.require_coverage([pair[side] for pair in train], language)
+    return Tokenizers(*sides)
 
 
 def _listed(counts: dict[str, int]) -> str:

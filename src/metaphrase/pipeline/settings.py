@@ -56,6 +56,10 @@ class Settings:
     def __post_init__(self) -> None:
         if self.model.tie_embeddings and self.text.tokens != "subwords":
             raise UserError("model.tie_embeddings needs one vocabulary for both languages: set text.tokens=subwords.")
+        if self.model.checkpoint and (self.recipe, *self.vectors.sides.values()) != ("fine_tuning", "none", "none"):
+            raise UserError("model=pretrained brings its own recipe and embeddings: choose no recipe and no vectors.")
+        if self.model.checkpoint and self.augment.monolingual:
+            raise UserError("model=pretrained translates one way only, and cannot use augment.monolingual.")
 
     def as_dict(self) -> dict[str, Any]:
         return _ADAPTER.dump_python(self, mode="json")

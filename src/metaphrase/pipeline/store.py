@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from metaphrase.errors import UserError
 from metaphrase.files import replacing
+from metaphrase.pipeline.project import CACHE
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -55,8 +56,8 @@ def connect(root: Path) -> tuple["MlflowClient", str]:
 
     logging.getLogger("alembic").setLevel(logging.WARNING)
     uri, is_default = tracking_uri(root), not os.environ.get("MLFLOW_TRACKING_URI")
-    (root / ".cache").mkdir(exist_ok=True)
-    with FileLock(root / ".cache" / "mlflow.lock"):
+    (root / CACHE).mkdir(exist_ok=True)
+    with FileLock(root / CACHE / "mlflow.lock"):
         if is_default and not (root / DATABASE).exists():
             _create_database(root / DATABASE)
         client = MlflowClient(uri)

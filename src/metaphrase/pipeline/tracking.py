@@ -15,6 +15,8 @@ from metaphrase import run_folder
 from metaphrase.console import say
 from metaphrase.errors import UserError
 from metaphrase.files import read_json
+from metaphrase.pipeline.mlflow_model import packaged
+from metaphrase.pipeline.project import CACHE
 from metaphrase.pipeline.settings import flattened
 from metaphrase.pipeline.store import connect, store_errors
 
@@ -57,7 +59,7 @@ class TrackedRun:
                 self.epochs_logged = len(history)
 
     def finish(self, folder: Path) -> None:
-        """Log all that the run folder holds, but the model."""
+        """Log all that the run folder holds."""
         if not self.is_reachable:
             self.is_reachable = True
             with self._tolerant():
@@ -73,6 +75,8 @@ class TrackedRun:
                 self.client.log_artifacts(self.run_id, str(folder / run_folder.FIGURES), run_folder.FIGURES)
                 for path in filter(Path.is_file, folder.iterdir()):
                     self.client.log_artifact(self.run_id, str(path))
+                with packaged(folder / run_folder.MODEL) as model:
+                    self.client.log_artifacts(self.run_id, str(model), run_folder.MODEL)
         self.end("FINISHED")
 
     def end(self, status: str) -> None:
@@ -87,7 +91,7 @@ class TrackedRun:
         self.client, experiment = connect(self.root)
         from mlflow.entities import Param
 
-        with FileLock(self.root / ".cache" / "mlflow.lock"):
+        with FileLock(self.root / CACHE / "mlflow.lock"):
             self._mark_killed_runs(experiment)
             found = self.client.search_runs([experiment], f"tags.identity = '{self.tags['identity']}'")
             run = found[0] if found else self.client.create_run(experiment, tags=dict(self.tags), run_name=self.name)

@@ -1,5 +1,6 @@
 """Stage 4: train a model, or each member of an ensemble."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -18,8 +19,10 @@ from metaphrase.files import read_json, write_json
 from metaphrase.hardware import Hardware, keep_freed_memory
 from metaphrase.model_folder import Lengths, TrainedModel
 from metaphrase.models.build import build_model
+from metaphrase.models.pretrained import PretrainedNetwork
 from metaphrase.pipeline.augment import extra_pairs
 from metaphrase.pipeline.embed import VECTORS
+from metaphrase.pipeline.inputs import CHECKPOINT, PARENT
 from metaphrase.pipeline.job import Job
 from metaphrase.pipeline.settings import Settings
 from metaphrase.search.settings import SearchSettings
@@ -32,6 +35,8 @@ from metaphrase.training.variation import Variation
 from metaphrase.translator import Translator
 
 RECORD = "training.json"
+# A recurrent network is at its best after fewer epochs than a Transformer.
+RECURRENT_EFFORT = 0.6
 
 
 @dataclass(frozen=True)
@@ -41,8 +46,10 @@ class Material:
     train: Sequence[Pair]
     valid: Sequence[Pair]
     tokenizers: Tokenizers
+    extra: Sequence[Pair] = ()
     vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
     parent: TrainedModel | None = None
+    checkpoint: Path | None = None  # of a pretrained model
 
 
 def run(job: Job, output: Path) -> None:
@@ -59,7 +66,7 @@ def read_record(folder: Path) -> TrainingRecord:
 def _train_one(job: Job) -> tuple[TrainedModel, TrainingRecord]:
     settings, prepared, scratch = job.settings, job.folder("preprocess"), job.scratch("train")
     train, valid = (read_part(prepared, part) for part in ("train", "valid"))
-    parent = TrainedModel.load(job.folder("download") / "extras/parent") if settings.train.start_from else None
+    parent = TrainedModel.load(job.folder("download") / PARENT) if settings.train.start_from else None
 
     def back_translate(sentences: list[str]) -> list[str]:
         backward = [[Pair(pair.target, pair.source) for pair in part] for part in (train, valid)]
@@ -70,9 +77,8 @@ def _train_one(job: Job) -> tuple[TrainedModel, TrainingRecord]:
     started = time.perf_counter()
     extra = extra_pairs(job, train, back_translate) if settings.augment.files else []
     augmenting = time.perf_counter() - started
-    material = Material(
-        train + extra, valid, Tokenizers.load(prepared), load_file(job.folder("embed") / VECTORS), parent
-    )
+    vectors, checkpoint = load_file(job.folder("embed") / VECTORS), job.folder("download") / CHECKPOINT
+    material = Material(train, valid, Tokenizers.load(prepared), extra, vectors, parent, checkpoint)
     trained, record = _train(settings, material, scratch / "checkpoint.pt", job.on_epoch)
     return trained, replace(record, seconds=record.seconds + augmenting)
 
@@ -80,22 +86,22 @@ def _train_one(job: Job) -> tuple[TrainedModel, TrainingRecord]:
 def _train(
     settings: Settings, material: Material, checkpoint: Path, on_epoch: Callable[[History], None] = lambda _: None
 ) -> tuple[TrainedModel, TrainingRecord]:
-    settings, hardware, tokenizers = (
-        _sized(settings, Sizing.of(material.train)),
-        _hardware(settings),
-        material.tokenizers,
-    )
-    train = Variation(material.train, tokenizers, settings.train, settings.seed)
+    started, hardware = time.perf_counter(), _hardware(settings)
+    settings = _sized(settings, Sizing.of([*material.train, *material.extra]))
+    train = Variation(material.train, material.tokenizers, settings.train, settings.seed, material.extra)
+    tokenizers, aligning = train.tokenizers, time.perf_counter() - started
     valid = Examples(*tokenizers.encode(material.valid))
     torch.manual_seed(settings.seed)
     model = build_model(settings.model, tokenizers).to(hardware.device)
+    if material.checkpoint and isinstance(model, PretrainedNetwork):
+        model.start_from_checkpoint(material.checkpoint)
     if material.parent:
         start_from_parent(model, tokenizers, material.parent.members[0][1], material.parent.tokenizers)
     say(f"train: {settings.model.name}, {sum(each.numel() for each in model.parameters()):,} parameters, on {hardware}")
     vectors = {} if material.parent else material.vectors
     record = fit(model, train, valid, vectors, settings.train, hardware, settings.seed, checkpoint, on_epoch)
-    lengths = Lengths.measure(train.plain.sources, train.plain.targets)
-    members = ((settings.model, model),)
+    lengths = Lengths.measure(train.plain.sources, train.plain.targets, tokenizers.target.most_tokens)
+    members, record = ((settings.model, model),), replace(record, seconds=record.seconds + aligning)
     return TrainedModel(settings.data.source, settings.data.target, tokenizers, lengths, members), record
 
 
@@ -104,22 +110,40 @@ def _hardware(settings: Settings) -> Hardware:
 
 
 def _sized(settings: Settings, sizing: Sizing) -> Settings:
-    def filled(section: Any, *keys: str) -> Any:
-        chosen = {key: getattr(sizing, key) for key in keys if getattr(section, key) is None}
+    def filled(section: Any, **values: float) -> Any:
+        chosen = {key: value for key, value in values.items() if getattr(section, key) is None}
         for key, value in chosen.items():
             say(f"train: {key} is {value}, for a corpus of this size")
         return replace(section, **chosen)
 
-    train = filled(settings.train, "epochs", *([] if settings.train.batch_size else ["batch_tokens"]))
-    return replace(settings, model=filled(settings.model, "dropout"), train=train)
+    effort = settings.train.effort * (RECURRENT_EFFORT if settings.model.architecture == "recurrent" else 1)
+    batch = {} if settings.train.batch_size else {"batch_tokens": sizing.batch_tokens}
+    train = filled(settings.train, epochs=max(1, round(effort * sizing.epochs)), **batch)
+    return replace(settings, model=filled(settings.model, dropout=sizing.dropout), train=train)
 
 
 def _train_members(job: Job) -> tuple[TrainedModel, TrainingRecord]:
     """Members are single runs with successive seeds, so ensembles of two and of five share their first two."""
-    single = replace(job.settings, train=replace(job.settings.train, members=1))
-    members = [Job(job.root, replace(single, seed=single.seed + n)) for n in range(job.settings.train.members)]
-    members[0].on_epoch = job.on_epoch
-    folders = [member.folder("train") for member in members]
-    records = [read_record(folder) for folder in folders]
-    seconds, tokens = sum(each.seconds for each in records), sum(each.tokens for each in records)
-    return TrainedModel.load(*folders), replace(records[0], seconds=seconds, tokens=tokens)
+    settings = job.settings
+    networks = (
+        [replace(settings.model, name=settings.model.architecture), job.partner] if job.partner else [settings.model]
+    )
+    single = replace(settings, train=replace(settings.train, members=1, partner=None, minutes=None))
+    for network in networks:  # so that vectors which fit only one of them fail now
+        Job(job.root, replace(single, model=network)).folder("embed")
+    folders: list[Path] = []
+    records: list[TrainingRecord] = []
+    for number in range(settings.train.members):
+        turn, place = divmod(number, len(networks))
+        # The next member should take as long as the last of its kind.
+        seconds = [each.seconds for each in records]
+        if seconds and sum(seconds) + seconds[-min(number, len(networks))] > 60 * (settings.train.minutes or math.inf):
+            say(f"train: {number} members fit into {settings.train.minutes:g} minutes")
+            break
+        member = Job(job.root, replace(single, model=networks[place], seed=settings.seed + turn))
+        if not number:
+            member.on_epoch = job.on_epoch
+        folders.append(member.folder("train"))
+        records.append(read_record(folders[-1]))
+    total, tokens = sum(each.seconds for each in records), sum(each.tokens for each in records)
+    return TrainedModel.load(*folders), replace(records[0], seconds=total, tokens=tokens)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import regex
 
+from metaphrase.corpus.pairs import Pair
+
 # U+001C is whitespace, which normalised text cannot hold. With more items than placeholders, they repeat in turn.
 PLACEHOLDERS = tuple(f"\x1c{number}" for number in range(4))
 WORD = regex.compile(r"\w+")
@@ -28,6 +30,11 @@ class Masked:
     def is_complete(self, translation: str) -> bool:
         return sorted(_PLACEHOLDER.findall(translation)) == sorted(_PLACEHOLDER.findall(self.text))
 
+    def applied_to(self, translation: str) -> str:
+        """A given translation, with placeholders for the items that it holds as well."""
+        places = {item: PLACEHOLDERS[number % len(PLACEHOLDERS)] for number, item in enumerate(self.items)}
+        return _ITEM.sub(lambda found: places.get(found[0], found[0]), translation) if places else translation
+
     def restore(self, translation: str) -> str:
         """An item that the model left out goes at the end, and a placeholder that it made up is dropped."""
         waiting = {each: list(self.items[number :: len(PLACEHOLDERS)]) for number, each in enumerate(PLACEHOLDERS)}
@@ -35,6 +42,17 @@ class Masked:
         if left_out := "".join(f" {item}" for items in waiting.values() for item in items):
             text = _CLOSING.sub(lambda found: left_out + found[0], text, count=1)
         return " ".join(text.split())
+
+
+def with_placeholders(pair: Pair, first: int) -> Pair:
+    """For training: replace each number or address that stands exactly once on each side."""
+    source, target = pair.source, pair.target
+    shared = [each for each in LITERAL.findall(source) if each in LITERAL.findall(target)]
+    for number, item in enumerate(shared, first):
+        placeholder = PLACEHOLDERS[number % len(PLACEHOLDERS)]
+        if source.count(item) == target.count(item) == 1:
+            source, target = source.replace(item, placeholder), target.replace(item, placeholder)
+    return Pair(source, target)
 
 
 def mask(sentence: str, known_words: Container[str]) -> Masked:

@@ -6,6 +6,7 @@ from typing import Literal
 from metaphrase.errors import UserError
 
 PUBLIC_VECTORS = ("pretrained", "fasttext")
+VECTOR_KINDS = ("corpus", *PUBLIC_VECTORS, "bert", "none")
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,10 @@ class TextSettings:
 @dataclass(frozen=True)
 class VectorSettings:
     name: str = "corpus"
-    # Each side is `corpus`, `pretrained`, `fasttext`, `none` or the path of a file.
+    # Each side is one of VECTOR_KINDS, or the path of a file.
     source: str = "corpus"
     target: str = "corpus"
+    encoder: str = "FacebookAI/xlm-roberta-base"
     algorithm: Literal["cbow", "skipgram"] = "skipgram"
     window: int = field(default=5, metadata={"ge": 1})
     epochs: int = field(default=10, metadata={"ge": 1})
@@ -34,4 +36,4 @@ class VectorSettings:
 
     @property
     def own_files(self) -> dict[str, str]:
-        return {side: kind for side, kind in self.sides.items() if kind not in ("corpus", "none", *PUBLIC_VECTORS)}
+        return {side: kind for side, kind in self.sides.items() if kind not in VECTOR_KINDS}

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from functools import cached_property
 import regex
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
+from metaphrase.text.glossary import HINT, with_hints
 from metaphrase.text.placeholders import PLACEHOLDERS, WORD, Masked, mask
 from metaphrase.text.tokenizer import END, PAD, SPECIAL_TOKENS, START, UNKNOWN, Tokenizer
 
@@ -19,6 +19,7 @@ STAYS_LOWER = "\x1f"  # before a sentence's first word, if it has no capital
 LITERAL_BLOCK = "\x1e"  # for "▁", which SentencePiece takes for a space
 _FIRST_WORD = regex.compile(rf"((?:^|[.!?] )[^\w{STAYS_LOWER}]*)({STAYS_LOWER}?)(\w+)")
 _BYTES = 256
+_RESERVED = (*PLACEHOLDERS, HINT)
 
 
 @dataclass
@@ -28,6 +29,7 @@ class SubwordTokenizer(Tokenizer):
     model: str = ""  # SentencePiece's, in base64
     names: list[str] = field(default_factory=list)  # first words that keep their capital
     known_words: list[str] = field(default_factory=list)  # of the source side, in lower case
+    glossary: dict[str, str] = field(default_factory=dict)  # of the source side, once a training has made one
     is_source: bool = False
 
     @classmethod
@@ -36,7 +38,7 @@ class SubwordTokenizer(Tokenizer):
         inside = Counter(word for each in sentences for word in WORD.findall(_FIRST_WORD.sub(" ", each)))
         names = sorted(word for word, count in inside.items() if count > inside[word.lower()])
         folded = list(map(cls(names=names)._folded, sentences))
-        alphabet = len(set().union(*folded)) + len(SPECIAL_TOKENS) + len(PLACEHOLDERS) + 1
+        alphabet = len(set().union(*folded)) + len(SPECIAL_TOKENS) + len(_RESERVED) + 1
         model = io.BytesIO()
         SentencePieceTrainer.train(
             sentence_iterator=iter(folded),
@@ -47,7 +49,7 @@ class SubwordTokenizer(Tokenizer):
             character_coverage=1.0,
             byte_fallback=True,
             normalization_rule_name="identity",
-            user_defined_symbols=list(PLACEHOLDERS),
+            user_defined_symbols=list(_RESERVED),
             max_sentence_length=1 << 20,
             minloglevel=2,
             pad_id=PAD,
@@ -68,7 +70,7 @@ class SubwordTokenizer(Tokenizer):
 
     def join(self, tokens: Sequence[str]) -> str:
         # A model may spell a line break in bytes, and an output must stay one line.
-        text = regex.sub(r"[\t-\r\x85\u2028\u2029 ]+", " ", self._processor.decode(list(tokens))).strip(" ")
+        text = regex.sub(rf"[\t-\r\x85\u2028\u2029 {HINT}]+", " ", self._processor.decode(list(tokens))).strip(" ")
         text = _FIRST_WORD.sub(lambda found: found[1] + (found[3] if found[2] else _capitalised(found[3])), text)
         return text.replace(STAYS_LOWER, "").replace(LITERAL_BLOCK, "▁")
 
@@ -77,14 +79,6 @@ class SubwordTokenizer(Tokenizer):
 
     def mask(self, sentence: str) -> Masked:
         return mask(sentence, self._known_words)
-
-    def resplit(self, ids: Sequence[int], rate: float, generator: random.Random) -> list[int]:
-        """Undo each merge with this probability, so that a model meets the parts of words as well."""
-        pieces = []
-        for token in ids:
-            halves = generator.random() < rate and self._halves.get(token)
-            pieces += self.resplit(halves, rate, generator) if halves else [token]
-        return pieces
 
     def _folded(self, sentence: str) -> str:
         def fold(found: regex.Match) -> str:
@@ -95,7 +89,7 @@ class SubwordTokenizer(Tokenizer):
             is_plain = word not in self._names and word.lower() == lower and _capitalised(lower) == word
             return found[1] + (lower if is_plain else word)
 
-        return _FIRST_WORD.sub(fold, sentence.replace("▁", LITERAL_BLOCK))
+        return _FIRST_WORD.sub(fold, with_hints(sentence, self.glossary).replace("▁", LITERAL_BLOCK))
 
     @cached_property
     def _processor(self) -> SentencePieceProcessor:
@@ -108,17 +102,6 @@ class SubwordTokenizer(Tokenizer):
     @cached_property
     def _known_words(self) -> set[str]:
         return set(self.known_words)
-
-    @cached_property
-    def _halves(self) -> dict[int, tuple[int, int]]:
-        """For each merged piece, the two earliest pieces that spell it."""
-        halves, ids = {}, self.ids
-        for token in self.tokens[len(SPECIAL_TOKENS) + len(PLACEHOLDERS) + _BYTES :]:
-            cuts = ((token[:place], token[place:]) for place in range(1, len(token)))
-            if known := [(left, right) for left, right in cuts if left in ids and right in ids]:
-                left, right = min(known, key=lambda cut: max(ids[half] * (len(half) > 1) for half in cut))
-                halves[ids[token]] = ids[left], ids[right]
-        return halves
 
 
 def _capitalised(word: str) -> str:

@@ -24,6 +24,11 @@ class Tokenizer(ABC):
     @abstractmethod
     def join(self, tokens: Sequence[str]) -> str: ...
 
+    @property
+    def most_tokens(self) -> int | None:
+        """In a sentence, where the model has a fixed number of positions."""
+        return None
+
     def word(self, token: str) -> str:
         """The spelling under which a file of word vectors would hold the token."""
         return token

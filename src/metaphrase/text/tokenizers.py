@@ -7,6 +7,7 @@ from pathlib import Path
 from metaphrase.corpus.pairs import Pair
 from metaphrase.corpus.sizing import Sizing
 from metaphrase.files import read_json, write_json
+from metaphrase.text.pretrained import PretrainedTokenizer
 from metaphrase.text.settings import TextSettings
 from metaphrase.text.subwords import SubwordTokenizer
 from metaphrase.text.tokenizer import CharacterTokenizer, Tokenizer
@@ -17,6 +18,7 @@ KINDS: dict[str, type[Tokenizer]] = {
     "words": WordTokenizer,
     "characters": CharacterTokenizer,
     "subwords": SubwordTokenizer,
+    "pretrained": PretrainedTokenizer,
 }
 
 

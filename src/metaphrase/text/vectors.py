@@ -42,14 +42,23 @@ def vectors_from_corpus(
         workers=1,
         seed=1,
     ).wv
-    vectors = dict(zip(trained.index_to_key, _whitened(trained.vectors), strict=True))
+    vectors = dict(zip(trained.index_to_key, _whitened(trained.vectors, size), strict=True))
     return _table(vectors, tokenizer.tokens[END + 1 :], size)
 
 
-def _whitened(vectors: np.ndarray) -> np.ndarray:
-    """Spread evenly over all directions. On a small corpus word2vec leaves the rare words almost parallel."""
+def vectors_from_encoder(folder: Path, sentences: Sequence[str], tokenizer: Tokenizer, size: int) -> np.ndarray:
+    from metaphrase.text.contextual import contextual_vectors
+
+    states = contextual_vectors(folder, sentences, tokenizer)
+    vectors = dict(zip(states, _whitened(np.stack(list(states.values())), size), strict=True))
+    return _table(vectors, tokenizer.tokens[END + 1 :], size)
+
+
+def _whitened(vectors: np.ndarray, size: int) -> np.ndarray:
+    """Spread evenly over `size` directions. On a small corpus word2vec leaves the rare words almost parallel."""
     left, _, right = np.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
-    spread = left @ right
+    spread = left[:, :size] if vectors.shape[1] > size else left @ right
+    spread = np.pad(spread, ((0, 0), (0, size - spread.shape[1])))
     return spread * (VECTOR_SCALE / np.sqrt(np.square(spread).mean(1, keepdims=True)))
 
 

@@ -18,8 +18,8 @@ VERBATIM = "\v"  # before a word whose case is not the usual one
 
 # `regex` counts combining marks and the Persian non-joiner as parts of a word; `re` does not.
 # Scripts that are written without spaces give one token a character.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_LETTERS = rf"[^\W{_UNSPACED}]+"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_LETTERS = rf"[^\W{UNSPACED}]+"
 _TOKEN = regex.compile(rf"({_LETTERS}(?:['’]{_LETTERS}|(?<=\d)[.,:]\d+)*)|(.)")
 _SENTENCE_ENDS = tuple(".!?؟")
 _PUNCTUATION = string.punctuation + "«»“”„…·؟،"

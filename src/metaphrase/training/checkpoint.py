@@ -27,13 +27,14 @@ class Position:
     best_value: float = math.inf
     best_epoch: int = 0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+    average: list[Tensor] = field(default_factory=list)
 
 
 class Checkpoint:
     def __init__(self, path: Path | None, network: nn.Module, optimizers: list[torch.optim.Optimizer]) -> None:
         self.path, self.network, self.optimizers = path, network, optimizers
         self.device = next(network.parameters()).device
-        self.saved_at = time.monotonic()
+        self.due_at = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def restore(self) -> Position:
         if self.path is None or not self.path.exists():
@@ -48,7 +49,7 @@ class Checkpoint:
         return Position(**saved["position"])
 
     def save_if_due(self, position: Position) -> None:
-        if self.path is None or time.monotonic() - self.saved_at < SECONDS_BETWEEN_SAVES:
+        if self.path is None or (started := time.monotonic()) < self.due_at:
             return
         saved = {
             "network": self.network.state_dict(),
@@ -62,4 +63,5 @@ class Checkpoint:
         torch.save(saved, packed)
         with replacing(self.path) as draft:
             draft.write_bytes(packed.getbuffer())
-        self.saved_at = time.monotonic()
+        # A large model is saved less often, so that saving takes a small share of the time.
+        self.due_at = time.monotonic() + SECONDS_BETWEEN_SAVES * max(1, time.monotonic() - started)

@@ -33,8 +33,10 @@ def fit(
         model.remember(train.plain.sources, train.plain.targets)
         return TrainingRecord(time.perf_counter() - started, int(train.plain.target_lengths.sum()), 0, [])
     assert isinstance(model, Network)
+    if len(vectors) > 1 and model.source_embedding.weight is model.target_embedding.weight:
+        vectors = {"target": np.where(np.isnan(vectors["target"]), vectors["source"], vectors["target"])}
     for side, table in vectors.items():
-        start_from_vectors(getattr(model, f"{side}_embedding"), table, settings.freeze_vectors)
+        start_from_vectors(getattr(model, f"{side}_embedding"), table / model.embedding_scale, settings.freeze_vectors)
     return Trainer(model, settings, hardware, seed).fit(train, valid, checkpoint, on_epoch)
 
 

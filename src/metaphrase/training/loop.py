@@ -48,10 +48,9 @@ class Trainer:
         settings = self.settings
         checkpoint = Checkpoint(checkpoint_path, self.network, self.optimizers)
         position = checkpoint.restore()
-        assert settings.epochs
+        assert settings.epochs is not None
         per_epoch = train.plain.batches_per_epoch(settings)
         steps = math.ceil(settings.epochs * per_epoch)
-        copies = 2 if settings.consistency else 1
         if position.step:
             say(f"Resuming at step {position.step:,} of {steps:,}")
         started = time.perf_counter() - position.seconds
@@ -65,13 +64,18 @@ class Trainer:
                 for indices in plan[done:][: steps - position.step]:
                     position.seconds = time.perf_counter() - started
                     checkpoint.save_if_due(position)
-                    batch = examples.batch(np.tile(indices, copies), self.hardware.device, settings.unmasked_padding)
+                    batch = examples.batch(
+                        np.tile(indices, settings.copies), self.hardware.device, settings.unmasked_padding
+                    )
                     self._count(position, batch, self._update(batch, position.step / per_epoch))
+                    self._average(position, steps)
                     bar.update(task, completed=position.step, description=f"epoch {epoch + 1}")
                 self._end_epoch(position, valid)
                 on_epoch(position.history)
         if position.best_weights:
             self.network.load_state_dict(position.best_weights)
+        elif position.average:
+            torch._foreach_copy_([each.data for each in self.network.parameters()], position.average)
         kept_epoch = position.best_epoch or len(position.history)
         return TrainingRecord(time.perf_counter() - started, position.tokens, kept_epoch, position.history)
 
@@ -90,9 +94,19 @@ class Trainer:
             optimizer.step()
         return loss.detach()
 
+    def _average(self, position: Position, steps: int) -> None:
+        """The plain mean of the weights after each of the last steps."""
+        count = position.step - round(steps * (1 - self.settings.averaging))
+        weights = [each.detach() for each in self.network.parameters()]
+        if count == 1:
+            position.average = [each.clone() for each in weights]
+        elif count > 1:
+            position.average = [each.to(self.hardware.device) for each in position.average]
+            torch._foreach_lerp_(position.average, weights, 1 / count)
+
     def _count(self, position: Position, batch: Batch, loss: Tensor) -> None:
         position.step += 1
-        position.tokens += batch.tokens // (2 if self.settings.consistency else 1)
+        position.tokens += batch.tokens // self.settings.copies
         position.epoch_tokens += len(batch.counted)
         position.epoch_loss += float(loss)
         if not math.isfinite(position.epoch_loss):

@@ -8,7 +8,7 @@ from torch import Tensor
 MOMENTUM = 0.95
 # Keller Jordan's quintic Newton–Schulz iteration.
 COEFFICIENTS = (3.4445, -4.775, 2.0315)
-ITERATIONS = 5
+ITERATIONS = 4
 ADAM_STEP_RMS = 0.2
 
 

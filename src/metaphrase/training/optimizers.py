@@ -14,7 +14,7 @@ WARM_UP_SHARE = 0.05
 
 def build_optimizers(network: Network, settings: TrainSettings, dtype: torch.dtype) -> list[optim.Optimizer]:
     """Constants that the thesis does not give are Keras's. The loop sets the rate."""
-    parameters = list(network.parameters())
+    parameters = [each for each in network.parameters() if each.requires_grad]
     if settings.optimizer == "adam":
         return [optim.Adam(parameters, eps=1e-7, fused=True)]
     if settings.optimizer == "sgd":
@@ -23,7 +23,7 @@ def build_optimizers(network: Network, settings: TrainSettings, dtype: torch.dty
         return [optim.RMSprop(parameters, alpha=0.9, eps=1e-7)]
     # Muon is for hidden matrices; the tables and the vectors take Adam at the same rate.
     tables = {network.source_embedding.weight, network.target_embedding.weight, network.output.weight}
-    matrices = {each: None for each in parameters if each.ndim == 2 and each not in tables}
+    matrices = {each: None for each in parameters if each.ndim == 2 and len(each) > 1 and each not in tables}
     return [
         Muon(list(matrices), settings.weight_decay, dtype),
         optim.Adam([each for each in parameters if each not in matrices], betas=(0.9, 0.98), fused=True),

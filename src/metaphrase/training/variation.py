@@ -1,82 +1,109 @@
 """The training pairs as a subword model meets them, drawn anew for each epoch."""
 
 import random
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import product
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from metaphrase.corpus.pairs import Pair
-from metaphrase.text.placeholders import LITERAL, PLACEHOLDERS, WORD
+from metaphrase.text.alignment import AlignedPair, align, count_source_words
+from metaphrase.text.glossary import build_glossary, held_out_hints, hint_for
+from metaphrase.text.placeholders import PLACEHOLDERS, with_placeholders
 from metaphrase.text.subwords import SubwordTokenizer
 from metaphrase.text.tokenizers import Tokenizers
 from metaphrase.training.batches import Examples
 from metaphrase.training.settings import TrainSettings
 
-# A corpus may hold few numbers, so a share of its pairs teach copying on words that translate each other.
-COPYING_SHARE = 0.05
-LEAST_DICE = 0.5
-LEXICON_WORD_PAIRS = 3_000_000
+# A corpus may hold few numbers, so a share of the aligned words stand in for them, as placeholders.
+COPYING_SHARE = 0.04
+# Hints that the pair itself gave are too good to be typical, but the rarest words have no others.
+HELD_OUT_SHARE = 0.5
+# Words above this share of the text carry the grammar, and are never swapped.
+COMMON_SHARE = 0.002
+RARE_IN_ANY_CORPUS = 100  # occurrences
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A source word, its translation, and the word's hint as other sentences give it."""
+
+    word: str
+    translation: str
+    held_out_hint: str
+
+
+class Slot(NamedTuple):
+    """The places of a link that may change, and all the links that fit there."""
+
+    source: int
+    target: int
+    fitting: list[Link]
 
 
 class Variation:
-    def __init__(self, pairs: Sequence[Pair], tokenizers: Tokenizers, settings: TrainSettings, seed: int) -> None:
-        self.pairs, self.tokenizers, self.settings, self.seed = pairs, tokenizers, settings, seed
-        self.plain = Examples(*tokenizers.encode(pairs))
-        self.has_subwords = isinstance(tokenizers.target, SubwordTokenizer)
-        self.lexicon = word_translations(pairs) if self.has_subwords else {}
-        self.literals = [shared_literals(pair) for pair in pairs] if self.has_subwords else []
+    """For tokens other than subwords nothing varies. Made-up `extra` pairs get hints, and give none."""
+
+    def __init__(
+        self,
+        pairs: Sequence[Pair],
+        tokenizers: Tokenizers,
+        settings: TrainSettings,
+        seed: int,
+        extra: Sequence[Pair] = (),
+    ) -> None:
+        self.tokenizers, self.unhinted, self.settings, self.seed = tokenizers, tokenizers, settings, seed
+        everything = [*pairs, *extra]
+        varied = everything if isinstance(tokenizers.source, SubwordTokenizer) else []
+        masked = [with_placeholders(pair, number) for number, pair in enumerate(varied)]
+        real = align(masked[: len(pairs)])
+        self.aligned = real + list(map(AlignedPair.unlinked, masked[len(pairs) :]))
+        self.glossary = build_glossary(real, settings.hints) if settings.hints else {}
+        self.hints = held_out_hints(self.aligned, self.glossary)
+        self.slots = self._slots()
+        if isinstance(tokenizers.source, SubwordTokenizer):
+            self.tokenizers = Tokenizers(replace(tokenizers.source, glossary=self.glossary), tokenizers.target)
+        self.plain = Examples(*self.tokenizers.encode(everything))
 
     def for_epoch(self, epoch: int) -> Examples:
-        subwords = self.tokenizers.target
-        if not isinstance(subwords, SubwordTokenizer):
+        if not self.aligned:
             return self.plain
-        generator, masked = random.Random(f"{self.seed} {epoch}"), {}
-        for index, pair in enumerate(self.pairs):
-            items = [(each, each) for each in self.literals[index]]
-            if generator.random() < COPYING_SHARE:
-                items += self._some_aligned_words(pair, generator)
-            if items:
-                masked[index] = with_placeholders(pair, items, generator.randrange(len(PLACEHOLDERS)))
-        sides = [list(self.plain.sources), list(self.plain.targets)]
-        for index, source, target in zip(masked, *self.tokenizers.encode(list(masked.values())), strict=True):
-            sides[0][index], sides[1][index] = source, target
-        if rate := self.settings.subword_dropout:
-            sides = [[subwords.resplit(ids, rate, generator) for ids in side] for side in sides]
-        return Examples(*sides)
+        generator = random.Random(f"{self.seed} {epoch}")
+        return Examples(*self.unhinted.encode([self._drawn(number, generator) for number in range(len(self.aligned))]))
 
-    def _some_aligned_words(self, pair: Pair, generator: random.Random) -> list[tuple[str, str]]:
-        in_target = {word.lower(): word for word in WORD.findall(pair.target)}
-        words = (word for word in WORD.findall(pair.source) if len(word) > 2)
-        aligned = [(word, in_target[other]) for word in words if (other := self.lexicon.get(word.lower())) in in_target]
-        return generator.sample(aligned, min(len(aligned), generator.randint(1, 3)))
+    def _drawn(self, number: int, generator: random.Random) -> Pair:
+        pair, held_out = self.aligned[number], self.hints[number].copy()
+        source, target = pair.source.copy(), pair.target.copy()
+        for ours, theirs, others in self.slots[number]:
+            draw = generator.random()
+            if draw < COPYING_SHARE and (free := [each for each in PLACEHOLDERS if each not in "".join(source)]):
+                source[ours] = target[theirs] = generator.choice(free)
+                held_out.pop(ours, None)
+            elif draw < COPYING_SHARE + self.settings.word_swap:
+                link = generator.choice(others)
+                source[ours], target[theirs], held_out[ours] = link.word, link.translation, link.held_out_hint
+        for place, hint in held_out.items():
+            is_held_out = generator.random() < HELD_OUT_SHARE
+            source[place] += hint if is_held_out else hint_for(source[place], self.glossary)
+        return Pair("".join(source), "".join(target))
 
-
-def shared_literals(pair: Pair) -> list[str]:
-    in_source = LITERAL.findall(pair.source)
-    return [each for each in in_source if each in LITERAL.findall(pair.target)]
-
-
-def with_placeholders(pair: Pair, items: Sequence[tuple[str, str]], first: int) -> Pair:
-    """Replace each item on both sides, if it stands exactly once on each."""
-    source, target = pair.source, pair.target
-    for number, (ours, theirs) in enumerate(items, first):
-        placeholder = PLACEHOLDERS[number % len(PLACEHOLDERS)]
-        if source.count(ours) == target.count(theirs) == 1:
-            source, target = source.replace(ours, placeholder), target.replace(theirs, placeholder)
-    return Pair(source, target)
-
-
-def word_translations(pairs: Sequence[Pair]) -> dict[str, str]:
-    """For each source word, the target word that it most often appears with, by Dice's coefficient."""
-    sources: Counter[str] = Counter()
-    targets: Counter[str] = Counter()
-    together: Counter[tuple[str, str]] = Counter()
-    for pair in pairs:
-        ours, theirs = (dict.fromkeys(WORD.findall(side.lower())).keys() for side in pair[:2])
-        sources.update(ours)
-        targets.update(theirs)
-        together.update(product(ours, theirs))
-        if len(together) > LEXICON_WORD_PAIRS:
-            break
-    dice = ((2 * count / (sources[a] + targets[b]), a, b) for (a, b), count in together.items() if count > 1)
-    return {source: target for _, source, target in sorted(each for each in dice if each[0] >= LEAST_DICE)}
+    def _slots(self) -> list[list[Slot]]:
+        """For each pair, the links that may change."""
+        counts = count_source_words(self.aligned)
+        most = max(COMMON_SHARE * counts.total(), RARE_IN_ANY_CORPUS)
+        fitting: dict[object, list[Link]] = defaultdict(list)
+        listed: set[object] = set()
+        slots: list[list[Slot]] = [[] for _ in self.aligned]
+        for pair, hints, own in zip(self.aligned, self.hints, slots, strict=True):
+            for ours, theirs in pair.links:
+                word, translation = pair.source[ours], pair.target[theirs]
+                if len(translation) > 2 and (pair.is_name(ours) or counts[word.lower()] <= most):
+                    # The word before and the last letter keep gender, case and person about right in most languages.
+                    before = pair.target[theirs - 2].lower() if theirs > 1 else ""
+                    kind = before, translation[-1], word[0].isupper(), translation[0].isupper()
+                    own.append(Slot(ours, theirs, fitting[kind]))
+                    # Once each, so that a rare word is drawn as often as a common one.
+                    if (kind, word, translation) not in listed:
+                        listed.add((kind, word, translation))
+                        fitting[kind].append(Link(word, translation, hints.get(ours, "")))
+        return slots

@@ -1,0 +1,1 @@
+"""A model behind HTTP: one page, and LibreTranslate's API."""
