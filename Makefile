@@ -18,7 +18,7 @@ run: install
 	@echo "  make run DATA=tatoeba                          # real data"
 
 test: install
-	"$(BIN)/pytest"
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadfile
 
 lint: install
 	"$(BIN)/ruff" check .

@@ -23,6 +23,7 @@ vectors:
   name: corpus
   source: corpus
   target: corpus
+  encoder: FacebookAI/xlm-roberta-base
   algorithm: skipgram
   window: 5
   epochs: 10
@@ -41,12 +42,16 @@ model:
   bidirectional: true
   attention: dot
   feed_attention: true
+  copy_gate: false
   dropout: 0.1
   reverse_source: false
   uniform_init: null
   unmasked_padding: 0
+  checkpoint: null
+  prompt: null
 train:
   epochs: 23.0
+  effort: 1.0
   batch_size: 64
   batch_tokens: null
   optimizer: adam
@@ -62,13 +67,17 @@ train:
   weight_decay: 0.0
   label_smoothing: 0.0
   consistency: 0.0
-  subword_dropout: 0.0
+  hints: 0
+  word_swap: 0.0
+  averaging: 0.0
   teacher_forcing: 1.0
   patience: 3
   monitor: loss
   freeze_vectors: false
   start_from: null
   members: 1
+  partner: null
+  minutes: null
   unmasked_padding: 0
 augment:
   synonym_list: null
@@ -101,3 +110,5 @@ run_dir: null
 inputs:
   corpus/sample: phrasebook.tsv ec53df81a0579eed12f2b4dde3b6b93d6470cb071ed01e22b6a7c5a319c9e9af
 list_maker: null
+partner: null
+installed_code: null

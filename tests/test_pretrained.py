@@ -15,6 +15,7 @@ from metaphrase.corpus.pairs import Pair
 from metaphrase.errors import UserError
 from metaphrase.models.interface import shifted
 from metaphrase.models.pretrained import PretrainedNetwork
+from metaphrase.run_folder import read_outputs
 from metaphrase.search.beam import beam_search
 from metaphrase.search.forced import force
 from metaphrase.search.settings import SearchSettings
@@ -109,8 +110,9 @@ def test_fine_tuning_is_a_run_like_any_other_and_its_folder_needs_no_checkpoint(
     before, after = (run.data.metrics["perplexity"] for run in project.tracked())
     assert after < before / 5
     shutil.rmtree(project.root / "given")
-    found = [Translator.load(folder).translate(["Two."])[0] for folder in (project.root / "out").iterdir()]
-    assert any(text in TEXTS for text in found)
+    for folder in (project.root / "out").iterdir():
+        outputs = read_outputs(folder)
+        assert Translator.load(folder).translate(outputs.sources) == outputs.hypotheses
     assert (
         Translator.load(next((project.root / "out").iterdir())).force([Pair("one " * 99, "δύο " * 99)])[0].tokens == 32
     )

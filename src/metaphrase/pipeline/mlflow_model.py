@@ -1,5 +1,6 @@
 """A model folder as an MLflow model, which can be registered, loaded by `mlflow.pyfunc` and served."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import requires
@@ -39,6 +40,8 @@ def packaged(model: Path) -> Iterator[Path]:
 
     text = Schema([ColSpec("string")])
     with TemporaryDirectory() as scratch:
+        # An example would make MLflow load the model, only to check the signature.
+        warnings.filterwarnings("ignore", ".*An input example was not provided")
         pyfunc.save_model(
             scratch,
             loader_module=__name__,

@@ -20,8 +20,8 @@ def start_from_parent(network: nn.Module, ours: Tokenizers, parent: nn.Module, t
     weights = parent.state_dict()
     for name, parameter in network.named_parameters():
         inherited = weights.get(name)
-        if inherited is not None and name in TABLES:
-            inherited = _mapped(inherited, getattr(theirs, TABLES[name]), getattr(ours, TABLES[name]))
+        if inherited is not None and name in TABLES and inherited.shape[1:] == parameter.shape[1:]:
+            inherited = _mapped(inherited, getattr(theirs, TABLES[name]), parameter, getattr(ours, TABLES[name]))
         if inherited is None or inherited.shape != parameter.shape:
             raise UserError(
                 f"The model in train.start_from has another shape, at {name}. "
@@ -30,8 +30,9 @@ def start_from_parent(network: nn.Module, ours: Tokenizers, parent: nn.Module, t
         parameter.copy_(inherited)
 
 
-def _mapped(table: torch.Tensor, theirs: Tokenizer, ours: Tokenizer) -> torch.Tensor:
-    """A shared token keeps its row. New tokens take the rows that are left in order, commonest to commonest."""
-    spare = (index for index, token in enumerate(theirs.tokens) if token not in ours.ids)
-    rows = [theirs.ids[token] if token in theirs.ids else next(spare, len(table)) for token in ours.tokens]
-    return torch.cat([table, table.mean(0, keepdim=True)])[rows]
+def _mapped(table: torch.Tensor, theirs: Tokenizer, fresh: torch.Tensor, ours: Tokenizer) -> torch.Tensor:
+    """A shared token keeps its row. A new one starts afresh: another token's row would have to be unlearnt."""
+    shared = [token for token in ours.tokens if token in theirs.ids]
+    mapped = fresh.clone()
+    mapped[[ours.ids[token] for token in shared]] = table[[theirs.ids[token] for token in shared]].to(fresh.device)
+    return mapped
