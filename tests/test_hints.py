@@ -79,3 +79,9 @@ def test_made_up_pairs_leave_the_glossary_alone_so_that_members_of_an_ensemble_a
     )
     assert more.tokenizers == plain.tokenizers
     assert len(more.for_epoch(0)) == len(PAIRS) + 1
+
+
+def test_a_name_is_linked_to_the_name_and_not_to_its_article():
+    verbs = {"runs": "τρέχει", "eats": "τρώει", "sleeps": "κοιμάται"}
+    pairs = [Pair(f"Tom {ours}", f"Ο Τομ {theirs}") for ours, theirs in verbs.items()] * 3
+    assert linked(align([*pairs, Pair("Where is Tom", "Πού είναι ο Τομ")])[0]) == {"Tom": "Τομ", "runs": "τρέχει"}

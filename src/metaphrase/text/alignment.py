@@ -20,6 +20,8 @@ ITERATIONS = 6
 # How strongly a word is drawn to the same relative place on the other side, and to no word at all.
 DIAGONAL = 2.0
 UNALIGNED = 0.02
+# Or a name is linked to the article that always stands before its translation.
+NAME_TO_OTHER = 0.4
 LEAST_POSTERIOR = 0.5
 # A large corpus is aligned in parts of this many cells, each of which takes about 100 bytes.
 MOST_CELLS = 6_000_000
@@ -40,13 +42,16 @@ class AlignedPair:
         source, target = (list(map(sys.intern, WORDS.split(side))) for side in pair[:2])
         return cls(source, target, [])
 
-    def is_name(self, place: int) -> bool:
-        return place > 1 and self.source[place][0].isupper()
-
 
 def is_plain(word: str) -> bool:
     """Not a number, a contraction, or a whole clause of a script that has no spaces."""
     return not (_NO_WORD.search(word) or "'" in word or "’" in word)
+
+
+def names_in(sentences: Sentences) -> set[str]:
+    """Words that mostly have a capital also inside a sentence."""
+    inside = Counter(word for words in sentences for word in words[1:] if len(word) > 1)
+    return {word for word, count in inside.items() if count > inside[word.lower()]}
 
 
 def count_source_words(pairs: Sequence[AlignedPair]) -> Counter[str]:
@@ -78,6 +83,8 @@ def _links(sources: Sentences, targets: Sentences) -> list[list[int]]:
     stems = [_stems(side)[own] for side, own in zip((sources, targets), words, strict=True)]
     _, entry = np.unique(stems[0] << 32 | stems[1], return_inverse=True)
     nearness = np.exp(-DIAGONAL * np.abs(np.subtract(*(places + 0.5) / widths[:, pair])))
+    is_name = [_is_name(side)[own] for side, own in zip((sources, targets), words, strict=True)]
+    nearness[is_name[0] & ~is_name[1]] *= NAME_TO_OTHER
 
     posteriors = np.ones(len(pair))
     for iteration in range(ITERATIONS):
@@ -88,6 +95,11 @@ def _links(sources: Sentences, targets: Sentences) -> list[list[int]]:
             both.append(likelihood / total[words[explained]])
         posteriors = np.sqrt(both[0] * both[1])
     return np.vstack([pair, places]).T[np.minimum(*both) > LEAST_POSTERIOR].tolist()
+
+
+def _is_name(sentences: Sentences) -> np.ndarray:
+    names = names_in(sentences)
+    return np.array([word in names for words in sentences for word in words])
 
 
 def _stems(sentences: Sentences) -> np.ndarray:

@@ -22,7 +22,8 @@ def count_translations(pairs: Iterable[AlignedPair]) -> Counts:
     for pair in pairs:
         for source, target in pair.links:
             word, translation = pair.source[source], pair.target[target]
-            translation = translation.lower() if target == 1 and not pair.is_name(source) else translation
+            is_name = source > 1 and word[0].isupper()
+            translation = translation.lower() if target == 1 and not is_name else translation
             for key in _keys(word):
                 counts[key][translation] += 1
     return dict(counts)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from metaphrase.corpus.pairs import Pair
-from metaphrase.text.alignment import AlignedPair, align, count_source_words
+from metaphrase.text.alignment import AlignedPair, align, count_source_words, names_in
 from metaphrase.text.glossary import build_glossary, held_out_hints, hint_for
 from metaphrase.text.placeholders import PLACEHOLDERS, with_placeholders
 from metaphrase.text.subwords import SubwordTokenizer
@@ -91,13 +91,14 @@ class Variation:
         """For each pair, the links that may change."""
         counts = count_source_words(self.aligned)
         most = max(COMMON_SHARE * counts.total(), RARE_IN_ANY_CORPUS)
+        names = names_in([pair.source[1::2] for pair in self.aligned])
         fitting: dict[object, list[Link]] = defaultdict(list)
         listed: set[object] = set()
         slots: list[list[Slot]] = [[] for _ in self.aligned]
         for pair, hints, own in zip(self.aligned, self.hints, slots, strict=True):
             for ours, theirs in pair.links:
                 word, translation = pair.source[ours], pair.target[theirs]
-                if len(translation) > 2 and (pair.is_name(ours) or counts[word.lower()] <= most):
+                if len(translation) > 2 and (word in names or counts[word.lower()] <= most):
                     # The word before and the last letter keep gender, case and person about right in most languages.
                     before = pair.target[theirs - 2].lower() if theirs > 1 else ""
                     kind = before, translation[-1], word[0].isupper(), translation[0].isupper()
