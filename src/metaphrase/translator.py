@@ -22,7 +22,7 @@ from metaphrase.search.n_best import Translation, ranked
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.glossary import HINT
 from metaphrase.text.padding import by_length, padded
-from metaphrase.text.placeholders import PLACEHOLDERS, Masked
+from metaphrase.text.placeholders import Masked
 from metaphrase.text.segments import segments
 from metaphrase.text.tokenizer import END, SPECIAL_TOKENS
 
@@ -119,7 +119,7 @@ class Translator:
     def _masked(self, pair: Pair) -> tuple[Pair, dict[str, str]]:
         """The pair as the model reads it, and what its reserved tokens stand for."""
         source = self.tokenizers.source.mask(normalise(pair.source))
-        labels = {each: "/".join(source.items[n :: len(PLACEHOLDERS)]) for n, each in enumerate(PLACEHOLDERS)}
+        labels = {each: "/".join(items) for each, items in source.by_placeholder().items()}
         return Pair(source.text, source.applied_to(normalise(pair.target))), labels | {HINT: "="}
 
     def _fits(self, text: str) -> bool:

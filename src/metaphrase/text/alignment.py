@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -49,8 +49,12 @@ def is_plain(word: str) -> bool:
 
 
 def names_in(sentences: Sentences) -> set[str]:
-    """Words that mostly have a capital also inside a sentence."""
-    inside = Counter(word for words in sentences for word in words[1:] if len(word) > 1)
+    return mostly_capitalised(word for words in sentences for word in words[1:] if len(word) > 1)
+
+
+def mostly_capitalised(words: Iterable[str]) -> set[str]:
+    """Given the words that stand inside sentences, these are the names."""
+    inside = Counter(words)
     return {word for word, count in inside.items() if count > inside[word.lower()]}
 
 

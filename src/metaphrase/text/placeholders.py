@@ -27,6 +27,9 @@ class Masked:
     text: str
     items: tuple[str, ...] = ()
 
+    def by_placeholder(self) -> dict[str, list[str]]:
+        return {each: list(self.items[number :: len(PLACEHOLDERS)]) for number, each in enumerate(PLACEHOLDERS)}
+
     def is_complete(self, translation: str) -> bool:
         return sorted(_PLACEHOLDER.findall(translation)) == sorted(_PLACEHOLDER.findall(self.text))
 
@@ -37,7 +40,7 @@ class Masked:
 
     def restore(self, translation: str) -> str:
         """An item that the model left out goes at the end, and a placeholder that it made up is dropped."""
-        waiting = {each: list(self.items[number :: len(PLACEHOLDERS)]) for number, each in enumerate(PLACEHOLDERS)}
+        waiting = self.by_placeholder()
         text = _PLACEHOLDER.sub(lambda found: waiting[found[0]].pop(0) if waiting.get(found[0]) else "", translation)
         if left_out := "".join(f" {item}" for items in waiting.values() for item in items):
             text = _CLOSING.sub(lambda found: left_out + found[0], text, count=1)

@@ -2,7 +2,6 @@
 
 import base64
 import io
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +9,7 @@ from functools import cached_property
 import regex
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
+from metaphrase.text.alignment import mostly_capitalised
 from metaphrase.text.glossary import HINT, with_hints
 from metaphrase.text.placeholders import PLACEHOLDERS, WORD, Masked, mask
 from metaphrase.text.tokenizer import END, PAD, SPECIAL_TOKENS, START, UNKNOWN, Tokenizer
@@ -35,8 +35,8 @@ class SubwordTokenizer(Tokenizer):
     @classmethod
     def learn(cls, sources: Sequence[str], targets: Sequence[str], size: int) -> tuple["Tokenizer", "Tokenizer"]:
         sentences = [*sources, *targets]
-        inside = Counter(word for each in sentences for word in WORD.findall(_FIRST_WORD.sub(" ", each)))
-        names = sorted(word for word, count in inside.items() if count > inside[word.lower()])
+        inside = (word for each in sentences for word in WORD.findall(_FIRST_WORD.sub(" ", each)))
+        names = sorted(mostly_capitalised(inside))
         folded = list(map(cls(names=names)._folded, sentences))
         alphabet = len(set().union(*folded)) + len(SPECIAL_TOKENS) + len(_RESERVED) + 1
         model = io.BytesIO()

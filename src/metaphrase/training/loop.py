@@ -97,10 +97,12 @@ class Trainer:
     def _average(self, position: Position, steps: int) -> None:
         """The plain mean of the weights after each of the last steps."""
         count = position.step - round(steps * (1 - self.settings.averaging))
+        if count < 1:
+            return
         weights = [each.detach() for each in self.network.parameters()]
         if count == 1:
             position.average = [each.clone() for each in weights]
-        elif count > 1:
+        else:
             position.average = [each.to(self.hardware.device) for each in position.average]
             torch._foreach_lerp_(position.average, weights, 1 / count)
 
