@@ -3,13 +3,14 @@ import torch
 from toys import CPU, NETWORKS, random_model, train_toy
 
 from metaphrase.corpus.pairs import Pair
-from metaphrase.models.cells import LAYERS, repeated_product
+from metaphrase.models.cells import LAYERS
 from metaphrase.models.ensemble import Ensemble
 from metaphrase.models.interface import reversal, shifted
+from metaphrase.models.stepping import repeated_product
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.tokenizer import END, PAD
 from metaphrase.training.batches import Examples
-from metaphrase.training.loss import cross_entropy, token_logits
+from metaphrase.training.loss import cross_entropy, token_features
 from metaphrase.translator import Translator
 
 SOURCE = torch.tensor([[4, 5, 6, END], [7, END, PAD, PAD]])
@@ -26,7 +27,7 @@ def test_reversal_turns_the_words_and_leaves_the_end_and_padding():
 
 
 def test_attention_sums_to_one_and_gives_padding_nothing():
-    weights = predict(random_model("attn")).attention
+    weights = predict(random_model("attn")).attention()
     assert torch.allclose(weights.sum(-1), torch.ones(2, 3))
     assert not weights[1, :, 2:].any()
 
@@ -64,7 +65,8 @@ def test_padding_changes_no_gradient(name, training):
     )
 
     def gradients(*batches):
-        loss = sum(cross_entropy(*token_logits(network, examples.batch(each, CPU.device))) for each in batches)
+        found = (token_features(network, examples.batch(each, CPU.device)) for each in batches)
+        loss = sum(cross_entropy(network.output, *each) for each in found)
         return torch.autograd.grad(loss, list(network.parameters()))
 
     torch.testing.assert_close(gradients([0, 1]), gradients([0], [1]), atol=1e-4, rtol=1e-3)
@@ -83,12 +85,15 @@ def test_memory_answers_with_the_nearest_sentence_and_weighs_rare_words_most(tmp
         ]
 
 
-def test_packing_leaves_out_padding_and_changes_no_logit_or_gradient():
-    network, examples = random_model("transformer"), Examples([[4, END]] * 9 + [[5] * 9], [[6, END]] * 9 + [[7] * 9])
-    results = []
-    for packs in (False, True):
-        logits, labels = token_logits(network.train(packs), examples.batch(range(10), CPU.device))
-        results.append(
-            (logits.detach().clone(), torch.autograd.grad(cross_entropy(logits, labels), [*network.parameters()]))
-        )
-    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-3)
+@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("order", [range(60), range(59, -1, -1)], ids=["longest first", "longest last"])
+def test_leaving_out_the_padding_changes_no_loss_or_gradient(name, order):
+    network = random_model(name).double()
+    examples = Examples([[5] * 9] + [[4, END]] * 59, [[7] * 9, [8] * 4] + [[6, END]] * 58)
+    batch = examples.batch(list(order), CPU.device)
+    everywhere = network.output(network.decode(network.encode(batch.source), shifted(batch.target)).output)
+    losses = (
+        torch.nn.functional.cross_entropy(everywhere.mT, batch.target, ignore_index=PAD, reduction="sum").float(),
+        cross_entropy(network.output, *token_features(network, batch)),
+    )
+    torch.testing.assert_close(*((each, torch.autograd.grad(each, [*network.parameters()])) for each in losses))

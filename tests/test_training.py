@@ -124,11 +124,15 @@ def test_frozen_vectors_stay_while_tokens_without_one_still_learn(freeze):
     assert not torch.equal(short[6], long[6])
 
 
-def test_cross_entropy_and_its_gradient_equal_torchs():
-    logits, labels = torch.randn(8, 7, requires_grad=True), torch.tensor([0, 6, 2, 2, 3])
-    ours, theirs = cross_entropy(logits, labels), torch.nn.functional.cross_entropy(logits[:5], labels, reduction="sum")
-    torch.testing.assert_close(ours, theirs)
-    torch.testing.assert_close(torch.autograd.grad(ours / 5, logits), torch.autograd.grad(theirs / 5, logits))
+@pytest.mark.parametrize("rows", [5, 1000])
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.02)])
+def test_cross_entropy_and_its_gradients_equal_torchs(rows, dtype, tolerance):
+    torch.manual_seed(0)
+    output, features, labels = torch.nn.Linear(3, 7), torch.randn(rows, 3, requires_grad=True), torch.arange(rows) % 7
+    ours = cross_entropy(output, features, labels, dtype=dtype) / rows
+    theirs = torch.nn.functional.cross_entropy(output(features), labels)
+    results = ((each, torch.autograd.grad(each, [features, *output.parameters()])) for each in (ours, theirs))
+    torch.testing.assert_close(*results, atol=tolerance, rtol=tolerance)
 
 
 @pytest.mark.parametrize(("penalty", "of_weight", "of_bias"), [("l1", -0.1, -0.01), ("l2", -0.6, -0.06)])
@@ -164,11 +168,12 @@ def test_the_loss_covers_padding_only_on_request():
 
 
 def test_label_smoothing_has_torchs_gradient_and_consistency_pulls_two_halves_together():
-    logits, labels = torch.randn(4, 7, requires_grad=True), torch.tensor([0, 6, 0, 6])
+    output, features = torch.nn.Linear(3, 7), torch.randn(4, 3, requires_grad=True)
+    logits, labels = output(features), torch.tensor([0, 6, 0, 6])
     smoothed = torch.nn.functional.cross_entropy(logits, labels, reduction="sum", label_smoothing=0.1)
     pull = torch.nn.functional.cross_entropy(logits, logits.softmax(-1).roll(2, 0).detach(), reduction="sum")
-    ours = cross_entropy(logits, labels, 0.1, consistency=3)
-    torch.testing.assert_close(torch.autograd.grad(ours, logits), torch.autograd.grad(smoothed + 3 * pull, logits))
+    ours = cross_entropy(output, features, labels, 0.1, consistency=3)
+    torch.testing.assert_close(torch.autograd.grad(ours, features), torch.autograd.grad(smoothed + 3 * pull, features))
 
 
 @pytest.mark.parametrize("tokens", [1, 7, 30, 1000])

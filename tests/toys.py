@@ -25,6 +25,7 @@ NETWORKS = {
     "attn": {"bidirectional": True, "attention": "dot"},
     "unfed additive": {"attention": "additive", "feed_attention": False},
     "stacked reversed gru": {"cell": "gru", "layers": 2, "attention": "dot", "reverse_source": True},
+    "fed additive": {"attention": "additive", "context_layer": True},
     "deep": {"layers": 3, "reverse_source": True},
     "tied attn": {"bidirectional": True, "attention": "dot", "tie_embeddings": True, "copy_gate": True},
     "transformer": {"architecture": "transformer", "layers": 2, "heads": 2, "feed_forward": 16},

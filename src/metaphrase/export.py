@@ -30,7 +30,7 @@ def export(trained: TrainedModel, folder: Path, quantization: str) -> None:
         (spec.encoder, model.encoder, model.encoder_norm),
         (spec.decoder, model.decoder, model.decoder_norm),
     ):
-        theirs.position_encodings.encodings = sinusoids(torch.arange(POSITIONS), model.settings.units).numpy()
+        theirs.position_encodings.encodings = sinusoids(POSITIONS, model.settings.units).numpy()
         _copy((theirs.layer_norm, norm))
         for their_layer, layer in zip(theirs.layer, layers, strict=True):
             _copy_layer(their_layer, layer)

@@ -102,14 +102,14 @@ class Translator:
         """Where the model looks for each target token, if it has attention."""
         pair, labels = self._masked(pair)
         source, target = (padded(ids).to(self.device) for ids in self.tokenizers.encode([pair]))
-        weights = self.model.predict(self.model.encode(source), shifted(target)).attention
-        if weights is None:
+        attention = self.model.predict(self.model.encode(source), shifted(target)).attention
+        if attention is None:
             return None
         source_tokens, target_tokens = (
             [labels.get(token, token).strip() or "␣" for token in tokenizer.split(text)] + [SPECIAL_TOKENS[END]]
             for tokenizer, text in ((self.tokenizers.source, pair.source), (self.tokenizers.target, pair.target))
         )
-        return Alignment(source_tokens, target_tokens, weights[0].float().cpu().numpy())
+        return Alignment(source_tokens, target_tokens, attention()[0].float().cpu().numpy())
 
     @torch.inference_mode()
     def sentence_vectors(self, sentences: Sequence[str]) -> np.ndarray | None:

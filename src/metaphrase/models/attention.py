@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from metaphrase.models.interface import State
+
 
 class DotAttention(nn.Module):
     """Luong's dot product. It is not scaled down: recurrent states are small already."""
@@ -10,18 +12,19 @@ class DotAttention(nn.Module):
     def __init__(self, units: int) -> None:
         super().__init__()
 
-    def keys(self, memory: Tensor) -> Tensor:
-        return memory
+    def keys(self, memory: Tensor) -> tuple[Tensor, ...]:
+        """What is worked out once for a source, besides its memory."""
+        return ()
 
-    def scores(self, queries: Tensor, keys: Tensor) -> Tensor:
-        return queries @ keys.mT
+    def scores(self, queries: Tensor, state: State) -> Tensor:
+        """[B, K * T, S]."""
+        return state.by_sentence(queries) @ state.per_sentence[0].mT
 
-    def forward(self, queries: Tensor, keys: Tensor, memory: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
-        """Contexts [R, T, H] and weights [R, T, S]. A sentence's rows share its one copy of the memory."""
-        rows, steps, units = queries.shape
-        scores = self.scores(queries.reshape(len(memory), -1, units), keys)  # [B, R/B * T, S]
-        weights = scores.masked_fill(padding[:, None], -torch.inf).softmax(-1)
-        return (weights @ memory).view(rows, steps, units), weights.view(rows, steps, -1)
+    def forward(self, queries: Tensor, state: State) -> tuple[Tensor, Tensor]:
+        """Contexts [R, T, H] and weights [R, T, S]. Per sentence, the state starts with memory, padding and keys."""
+        memory, padding, *_ = state.per_sentence
+        weights = self.scores(queries, state).masked_fill(padding[:, None], -torch.inf).softmax(-1)
+        return state.by_row(weights @ memory, queries.size(1)), state.by_row(weights, queries.size(1))
 
 
 class AdditiveAttention(DotAttention):
@@ -33,11 +36,14 @@ class AdditiveAttention(DotAttention):
         self.query = nn.Linear(units, units, bias=False)
         self.energy = nn.Linear(units, 1, bias=False)
 
-    def keys(self, memory: Tensor) -> Tensor:
-        return self.key(memory)
+    def keys(self, memory: Tensor) -> tuple[Tensor, ...]:
+        return (2 * self.key(memory),)
 
-    def scores(self, queries: Tensor, keys: Tensor) -> Tensor:
-        return self.energy((self.query(queries)[:, :, None] + keys[:, None]).tanh()).squeeze(-1)
+    def scores(self, queries: Tensor, state: State) -> Tensor:
+        # tanh(x) is 2 sigmoid(2x) - 1, which is faster on a CPU. The softmax ignores the constant.
+        keys = state.for_rows(state.per_sentence[2], len(queries))
+        hidden = torch.add(keys[:, None], self.query(queries)[:, :, None], alpha=2).sigmoid_()
+        return state.by_sentence(2 * self.energy(hidden).squeeze(-1))
 
 
 ATTENTIONS = {"dot": DotAttention, "additive": AdditiveAttention}

@@ -1,6 +1,5 @@
 """LSTM and GRU layers with one kind of state, run over a whole sequence in a fused call or step by step."""
 
-from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -8,17 +7,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from metaphrase.models.int8 import use_int8
+
 Carry = tuple[Tensor, ...]  # each [R, H]: the hidden state, then an LSTM's cell state
+STEPS_WORTH_A_CALL = 250
 
 
 class RecurrentLayer(nn.Module):
-    rnn: nn.RNNBase
+    rnn: Any
     carried: int
 
     def forward(
         self, inputs: Tensor, carry: Carry | None = None, lengths: Tensor | None = None
     ) -> tuple[Tensor, Carry]:
-        """Outputs [R, T, H] and the last carry. With `lengths`, on the CPU, padding reaches neither."""
+        """Outputs [R, T, H] and the last carry. With `lengths`, on the CPU, and no carry, padding reaches neither."""
         # cuDNN's recurrent layers may autocast to fp16, which would need loss scaling, so on a GPU they stay fp32.
         dtype = torch.float32 if inputs.is_cuda else None
         start: Any = carry and tuple(part[None].to(dtype=dtype).contiguous() for part in carry)
@@ -29,10 +31,45 @@ class RecurrentLayer(nn.Module):
             if lengths is None:
                 outputs, last = self.rnn(inputs, start)
             else:
-                packed, last = self.rnn(pack_padded_sequence(inputs, lengths, True, enforce_sorted=False), start)
-                outputs, _ = pad_packed_sequence(packed, batch_first=True, total_length=inputs.size(1))
+                outputs, last = self._run_packed(inputs, lengths)
         parts = last if self.carried > 1 else (last,)
         return outputs, tuple(part.transpose(0, 1).flatten(1) for part in parts)
+
+    def _run_packed(self, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Any]:
+        # Sorted here, since torch's own sorting waits for the GPU.
+        lengths, order = lengths.sort(descending=True, stable=True)
+        order, back = (each.to(inputs.device, non_blocking=True) for each in (order, order.argsort()))
+        packed, last = self.rnn(pack_padded_sequence(inputs.index_select(0, order), lengths, batch_first=True))
+        outputs, _ = pad_packed_sequence(packed, batch_first=True, total_length=inputs.size(1))
+        return outputs.index_select(0, back), [each[:, back] for each in last] if self.carried > 1 else last[:, back]
+
+    def run(self, inputs: Tensor, carry: Carry, lengths: Tensor | None = None) -> tuple[Tensor, Carry]:
+        """As a decoder. With `lengths`, only that many outputs of each row are wanted, and no carry."""
+        rows, steps, _ = inputs.shape
+        if steps == 1:  # the fused call would first copy its weights into another layout
+            carry = self.update(self.of_input(inputs[:, 0]), self.of_hidden(carry[0]), carry)
+            return carry[0][:, None], carry
+        if lengths is not None and inputs.is_cpu:
+            # The last rows are the shortest, so two fused calls can leave out much of the padding.
+            longest = lengths.flip(0).cummax(0).values.flip(0)
+            saved, cut = map(int, ((steps - longest) * torch.arange(rows, 0, -1)).max(0))
+            if saved > STEPS_WORTH_A_CALL:
+                parts = zip(*(each.split([cut, rows - cut]) for each in (inputs, *carry)), strict=True)
+                (long, *long_carry), (short, *short_carry) = parts
+                outputs = self(short[:, : int(longest[cut])], tuple(short_carry))[0]
+                outputs = nn.functional.pad(outputs, (0, 0, 0, steps - outputs.size(1)))
+                return torch.cat([self(long, tuple(long_carry))[0], outputs]), carry
+        return self(inputs, carry)
+
+    def of_input(self, inputs: Tensor) -> Tensor:
+        return nn.functional.linear(inputs, self.rnn.weight_ih_l0, self.rnn.bias_ih_l0)
+
+    def of_hidden(self, hidden: Tensor) -> Tensor:
+        return nn.functional.linear(hidden, self.rnn.weight_hh_l0, self.rnn.bias_hh_l0)
+
+    def quantize(self) -> None:
+        use_int8(self, "of_input", self.rnn.weight_ih_l0, self.rnn.bias_ih_l0)
+        use_int8(self, "of_hidden", self.rnn.weight_hh_l0, self.rnn.bias_hh_l0)
 
     def update(self, from_input: Tensor, from_hidden: Tensor, carry: Carry) -> Carry:
         """One step, from the gates' two affine parts."""
@@ -70,42 +107,3 @@ class GRULayer(RecurrentLayer):
 
 
 LAYERS = {"lstm": LSTMLayer, "gru": GRULayer}
-
-
-def repeated_product(weight: Tensor, dtype: torch.dtype) -> Callable[[Tensor], Tensor]:
-    """`x @ weight.T` for use in a loop. The weight's gradient is one large product, not a small one a step."""
-    weight = weight.to(dtype)
-    if not (weight.requires_grad and torch.is_grad_enabled()):
-        return lambda inputs: inputs @ weight.T
-    tape: list[tuple[Tensor, Tensor]] = []
-    anchor = _GatherGradient.apply(weight, tape)
-    return lambda inputs: _StepProduct.apply(inputs.to(dtype), anchor, tape)
-
-
-class _GatherGradient(torch.autograd.Function):
-    """Every step depends on this node, so its backward pass runs after all of theirs."""
-
-    @staticmethod
-    def forward(context: Any, weight: Tensor, tape: list[tuple[Tensor, Tensor]]) -> Tensor:
-        context.tape = tape
-        context.set_materialize_grads(False)
-        return weight.view_as(weight)
-
-    @staticmethod
-    def backward(context: Any, *_: Tensor) -> tuple[Tensor, None]:
-        inputs, gradients = zip(*context.tape, strict=True)
-        return torch.cat(gradients).T @ torch.cat(inputs), None
-
-
-class _StepProduct(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, inputs: Tensor, weight: Tensor, tape: list[tuple[Tensor, Tensor]]) -> Tensor:
-        context.tape = tape
-        context.save_for_backward(inputs, weight)
-        return inputs @ weight.T
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        inputs, weight = context.saved_tensors
-        context.tape.append((inputs.detach(), gradients[0]))
-        return gradients[0] @ weight, None, None

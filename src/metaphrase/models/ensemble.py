@@ -17,16 +17,20 @@ class Ensemble(Model):
         super().__init__()
         self.members: Any = nn.ModuleList(members)
 
-    def encode(self, source: Tensor) -> State:
-        return State(members=tuple(member.encode(source) for member in self.members))
+    def encode(self, source: Tensor, lengths: Tensor | None = None) -> State:
+        return State(members=tuple(member.encode(source, lengths) for member in self.members))
 
     def predict(self, state: State, tokens: Tensor) -> Step:
         steps = [member.predict(own, tokens) for member, own in zip(self.members, state.members, strict=True)]
         # A floor, since a probability that underflows would leave a reference no finite score.
         total = sum((step.output.exp() for step in steps), start=torch.tensor(torch.finfo(torch.float32).tiny))
         maps = [step.attention for step in steps if step.attention is not None]
-        attention = torch.stack(maps).mean(0) if maps else None
+        attention = (lambda: torch.stack([each() for each in maps]).mean(0)) if maps else None
         return Step(total.log_() - math.log(len(steps)), State(members=tuple(step.state for step in steps)), attention)
 
     def sentence_vectors(self, source: Tensor) -> Tensor | None:
         return self.members[0].sentence_vectors(source)
+
+    def quantize(self) -> None:
+        for member in self.members:
+            member.quantize()

@@ -1,18 +1,28 @@
 """What search needs of a model, and what training needs of a network.
 
-Shapes: B sentences, R rows (each sentence's hypotheses, side by side, so a multiple of B),
-S source positions, T target positions, H units, V target tokens.
+Shapes: B sentences, R rows (hypotheses, each of one sentence), S source positions, T target positions, H units,
+V target tokens.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
+from metaphrase.models.int8 import use_int8
 from metaphrase.text.tokenizer import PAD, START
 
 NEVER = -1e4  # the output bias of a token that is not to be chosen
+
+
+@dataclass(frozen=True)
+class Seating:
+    """Where sentences have unequal numbers of rows, each has K seats, some of them empty."""
+
+    rows: Tensor  # [B * K] each seat's row; for an empty seat, any
+    seats: Tensor  # [R] each row's seat
 
 
 @dataclass(frozen=True)
@@ -22,28 +32,49 @@ class State:
     per_sentence: tuple[Tensor, ...] = ()
     per_row: tuple[Tensor, ...] = ()
     members: tuple["State", ...] = ()
+    seating: Seating | None = None  # without it, the sentences have equally many rows, side by side
 
-    def select(self, rows: Tensor, sentences: Tensor | None = None) -> "State":
+    def select(self, rows: Tensor, sentences: Tensor | None = None, seating: Seating | None = None) -> "State":
         """Go on with these rows, which belong to these sentences (by default, to all as before)."""
         shared = self.per_sentence
         return State(
             shared if sentences is None else tuple(tensor.index_select(0, sentences) for tensor in shared),
             tuple(tensor.index_select(0, rows) for tensor in self.per_row),
-            tuple(member.select(rows, sentences) for member in self.members),
+            tuple(member.select(rows, sentences, seating) for member in self.members),
+            seating,
         )
+
+    def by_sentence(self, by_row: Tensor) -> Tensor:
+        """[R, T, X] as [B, K * T, X]: a sentence's rows are one long run of queries on its one copy of the source."""
+        seated = by_row.index_select(0, self.seating.rows) if self.seating else by_row
+        return seated.reshape(self.per_sentence[0].size(0), -1, by_row.size(2))
+
+    def by_row(self, by_sentence: Tensor, steps: int) -> Tensor:
+        """The inverse, for rows of this many steps."""
+        seated = by_sentence.reshape(-1, steps, by_sentence.size(2))
+        return seated.index_select(0, self.seating.seats) if self.seating else seated
+
+    def for_rows(self, per_sentence: Tensor, rows: int) -> Tensor:
+        """[B, ...] as [R, ...]."""
+        if self.seating:
+            return per_sentence.index_select(0, self.seating.seats // (len(self.seating.rows) // len(per_sentence)))
+        return per_sentence if rows == len(per_sentence) else per_sentence.repeat_interleave(rows // len(per_sentence), 0)
 
 
 @dataclass(frozen=True)
 class Step:
     output: Tensor  # [R, T, V] from `predict`, [R, T, H] from `decode`
     state: State
-    attention: Tensor | None = None  # [R, T, S]
+    attention: Callable[[], Tensor] | None = None  # [R, T, S]. On request, since search has no use for it
 
 
 class Model(nn.Module, ABC):
     @abstractmethod
-    def encode(self, source: Tensor) -> State:
-        """The state before the first target token, with one row a sentence. `source` is [B, S], padded on the right."""
+    def encode(self, source: Tensor, lengths: Tensor | None = None) -> State:
+        """The state before the first target token, with one row a sentence.
+
+        `source` is [B, S], padded on the right. Its `lengths`, on the CPU, spare a model from waiting for a GPU.
+        """
 
     @abstractmethod
     def predict(self, state: State, tokens: Tensor) -> Step:
@@ -52,6 +83,9 @@ class Model(nn.Module, ABC):
     def sentence_vectors(self, source: Tensor) -> Tensor | None:
         """[B, H], if the model sums up a sentence in one vector."""
         return None
+
+    def quantize(self) -> None:
+        """Run the large products in int8 from now on, where the model bears that. It can no longer be trained."""
 
 
 class Network(Model):
@@ -63,12 +97,20 @@ class Network(Model):
     embedding_scale = 1.0  # by which a token's vector is multiplied on the way in
 
     @abstractmethod
-    def decode(self, state: State, tokens: Tensor) -> Step:
-        """The features from which `output` predicts what follows each of `tokens`."""
+    def decode(self, state: State, tokens: Tensor, lengths: Tensor | None = None) -> Step:
+        """The features from which `output` predicts what follows each of `tokens`.
+
+        With `lengths` [R], on the CPU, only that many features of each row are wanted, and not the next state.
+        """
 
     def predict(self, state: State, tokens: Tensor) -> Step:
         step = self.decode(state, tokens)
         return Step(self.output(step.output).log_softmax(-1, dtype=torch.float32), step.state, step.attention)
+
+    def quantize(self) -> None:
+        for module in self.modules():
+            if isinstance(module, nn.Linear):
+                use_int8(module, "forward", module.weight, module.bias)
 
     def tie_embeddings(self) -> None:
         """One table for the source, the target and the output."""

@@ -34,7 +34,7 @@ class TranslationMemory(Model):
     def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *_: Any, **__: Any) -> None:
         self.sources, self.targets = state_dict[f"{prefix}sources"], state_dict[f"{prefix}targets"]
 
-    def encode(self, source: Tensor) -> State:
+    def encode(self, source: Tensor, lengths: Tensor | None = None) -> State:
         self._index = self._index or self._build_index()
         documents, idf = self._index
         counts = idf.new_zeros(len(source), self.source_tokens).scatter_add_(1, source, (source != PAD).float())

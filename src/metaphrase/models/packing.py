@@ -9,37 +9,44 @@ from metaphrase.hardware import ROW_MULTIPLE
 
 
 class Packing:
-    def __init__(self, is_real: Tensor, enabled: bool) -> None:
-        self.shape, self.places = is_real.shape, None
-        if enabled:
-            order = (~is_real).flatten().argsort(stable=True)
-            count = int(is_real.sum())
-            self.places = order[: count + -count % ROW_MULTIPLE]
-            # Padding that is left out points at one extra row of zeros.
-            self.rows = order.argsort().clamp(max=len(self.places))
+    """Padding is kept where there is little or no `lengths` are known, and on a GPU, where it costs next to nothing."""
+
+    def __init__(self, tokens: Tensor, lengths: Tensor | None) -> None:
+        self.shape, self.places = tokens.shape, None
+        if lengths is None or not tokens.is_cpu:
+            return
+        count = -(-int(lengths.sum()) // ROW_MULTIPLE) * ROW_MULTIPLE
+        if count < tokens.numel():
+            order = (torch.arange(tokens.size(1)) >= lengths[:, None]).flatten().argsort(stable=True)
+            self.places, self.rows = order[:count], order.argsort()
 
     def pack(self, padded: Tensor) -> Tensor:
-        flat = padded.flatten(0, 1)
-        return flat if self.places is None else _Move.apply(flat, self, True)
+        return padded if self.places is None else _Pack.apply(padded.flatten(0, 1), self)
 
     def unpack(self, packed: Tensor) -> Tensor:
-        return (packed if self.places is None else _Move.apply(packed, self, False)).unflatten(0, self.shape)
-
-    def move(self, tensor: Tensor, to_packed: bool) -> Tensor:
-        assert self.places is not None
-        if to_packed:
-            return tensor.index_select(0, self.places)
-        return torch.cat([tensor, torch.zeros_like(tensor[:1])]).index_select(0, self.rows)
+        """Padding comes back with arbitrary values, which nothing may depend on."""
+        return packed if self.places is None else _Unpack.apply(packed, self).unflatten(0, self.shape)
 
 
-class _Move(torch.autograd.Function):
-    """Each direction is the other's gradient, so both copy whole rows; torch's own gradient would scatter."""
+# Each direction is the other's gradient, so both copy whole rows; torch's own gradient would scatter.
+class _Pack(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, padded: Tensor, packing: Any) -> Tensor:
+        context.rows = packing.rows
+        return padded.index_select(0, packing.places)
 
     @staticmethod
-    def forward(context: Any, tensor: Tensor, packing: Packing, to_packed: bool) -> Tensor:
-        context.packing, context.to_packed = packing, to_packed
-        return packing.move(tensor, to_packed)
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        with_zeros = torch.nn.functional.pad(gradients[0], (0, 0, 0, 1))
+        return with_zeros.index_select(0, context.rows.clamp(max=len(gradients[0]))), None
+
+
+class _Unpack(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, packed: Tensor, packing: Any) -> Tensor:
+        context.places = packing.places
+        return packed.index_select(0, packing.rows.clamp(max=len(packed) - 1))
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        return context.packing.move(gradients[0], not context.to_packed), None, None
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return gradients[0].index_select(0, context.places), None

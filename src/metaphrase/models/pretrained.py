@@ -41,12 +41,12 @@ class PretrainedNetwork(Network):
         self.output.bias.copy_(weights.get("final_logits_bias", torch.zeros(1, len(table)))[0, self.rows])
         self.output.bias[START] = NEVER  # its row is a copy of another token's
 
-    def encode(self, source: Tensor) -> State:
+    def encode(self, source: Tensor, lengths: Tensor | None = None) -> State:
         is_real = source != PAD
         return State((is_real, self.inner.get_encoder()(input_ids=source, attention_mask=is_real)[0]))
 
-    def decode(self, state: State, tokens: Tensor) -> Step:
-        is_real, memory = (each.repeat_interleave(len(tokens) // len(each), 0) for each in state.per_sentence)
+    def decode(self, state: State, tokens: Tensor, lengths: Tensor | None = None) -> Step:
+        is_real, memory = (state.for_rows(each, len(tokens)) for each in state.per_sentence)
         layers = [state.per_row[first : first + 4] for first in range(0, len(state.per_row), 4)]
         found = self.inner(
             encoder_outputs=(memory,),
@@ -60,4 +60,7 @@ class PretrainedNetwork(Network):
             return Step(found.logits, state)
         caches = zip(found.cache.self_attention_cache, found.cache.cross_attention_cache, strict=True)
         cached = tuple(chain.from_iterable(own[:2] + source[:2] for own, source in caches))
-        return Step(found.logits, State(state.per_sentence, cached), found.cross_attentions[-1].mean(1))
+        return Step(found.logits, State(state.per_sentence, cached), lambda: found.cross_attentions[-1].mean(1))
+
+    def quantize(self) -> None:
+        """Stays as it is: large models have a few huge activations, beside which int8 loses the rest."""

@@ -6,9 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from metaphrase.models.attention import ATTENTIONS
-from metaphrase.models.cells import LAYERS, Carry, RecurrentLayer, repeated_product
+from metaphrase.models.cells import LAYERS, Carry, RecurrentLayer
+from metaphrase.models.dropout import PooledDropout
 from metaphrase.models.interface import Network, State, Step, reversal
+from metaphrase.models.packing import Packing
 from metaphrase.models.settings import ModelSettings
+from metaphrase.models.stepping import Product, Steps, repeated_product
 from metaphrase.text.tokenizer import PAD
 from metaphrase.text.vectors import VECTOR_SCALE
 
@@ -22,7 +25,7 @@ class RecurrentNetwork(Network):
         units, sizes, layer = settings.units, settings.embedding_sizes, LAYERS[settings.cell]
         self.attention = ATTENTIONS[settings.attention](units) if settings.attention in ATTENTIONS else None
         self.is_fed = self.attention is not None and settings.feed_attention
-        self.dropout = nn.Dropout(settings.dropout or 0)
+        self.dropout = PooledDropout(settings.dropout or 0)
         self.source_embedding = nn.Embedding(source_tokens, sizes["source"])
         self.target_embedding = nn.Embedding(target_tokens, sizes["target"])
         upper = [units] * (settings.layers - 1)
@@ -43,14 +46,16 @@ class RecurrentNetwork(Network):
         self.copy_gate = (
             nn.Linear(units, 1) if settings.copy_gate and settings.tie_embeddings and self.attention else None
         )
+        has_layer = settings.context_layer and self.attention
+        self.context_layer = nn.Linear(2 * units, units, bias=False) if has_layer else None
         if settings.uniform_init:
             for parameter in self.parameters():
                 nn.init.uniform_(parameter, -settings.uniform_init, settings.uniform_init)
 
-    def encode(self, source: Tensor) -> State:
+    def encode(self, source: Tensor, lengths: Tensor | None = None) -> State:
         order = reversal(source) if self.settings.reverse_source else None
         read = source if order is None else source.gather(1, order)
-        lengths = (source != PAD).sum(1).clamp(min=self.settings.unmasked_padding).cpu()
+        lengths = ((source != PAD).sum(1).cpu() if lengths is None else lengths).clamp(self.settings.unmasked_padding)
         read = nn.functional.pad(read, (0, max(0, self.settings.unmasked_padding - read.size(1))), value=PAD)
         # Packing is two to three times slower than the fused call, so only a padded batch is packed.
         is_padded = int(lengths.min()) < read.size(1)
@@ -63,51 +68,70 @@ class RecurrentNetwork(Network):
             return State(per_row=carries)
         # Back in the source's order, so that attention weights point at the right words.
         memory = memory[:, : source.size(1)] if order is None else memory.take_along_dim(order[..., None], 1)
+        memory = memory.contiguous()
         context = (torch.zeros_like(carries[0]),) if self.is_fed else ()
         copyable = (self.source_embedding(source) * self.embedding_scale,) if self.copy_gate else ()
-        return State((self.attention.keys(memory), memory, source == PAD, *copyable), carries + context)
+        return State((memory, source == PAD, *self.attention.keys(memory), *copyable), carries + context)
 
-    def decode(self, state: State, tokens: Tensor) -> Step:
-        outputs = self.target_embedding(tokens) * self.embedding_scale
+    def decode(self, state: State, tokens: Tensor, lengths: Tensor | None = None) -> Step:
+        outputs, packing = self.target_embedding(tokens) * self.embedding_scale, Packing(tokens, lengths)
         contexts = weights = None
         carries: Carry = ()
         for layer in self.decoder:
             carry = state.per_row[len(carries) : len(carries) + layer.carried]
             if self.is_fed and not carries:
-                outputs, carry, contexts, weights = self._run_fed(layer, self.dropout(outputs), carry, state)
+                outputs, carry, contexts, weights = self._run_fed(layer, self.dropout(outputs), carry, state, lengths)
             else:
-                outputs, carry = layer(self.dropout(outputs), carry)
+                outputs, carry = layer.run(self.dropout(outputs), carry, lengths)
             carries += carry
         if contexts is not None:
             carries += (contexts[:, -1],)
         elif self.attention is not None:
-            contexts, weights = self.attention(outputs, *state.per_sentence[:3])
-        features = outputs if contexts is None else outputs + contexts
+            contexts, weights = self._attend(outputs, state, self.context_layer)
+        if contexts is not None:
+            outputs = contexts if self.context_layer and len(self.decoder) == 1 else outputs + contexts
+        features = packing.pack(outputs)
         narrowed = self.narrow(self.dropout(features))
         if self.copy_gate and weights is not None:
-            vectors = state.per_sentence[3]
-            attended = (weights.reshape(len(vectors), -1, vectors.size(1)) @ vectors).view_as(narrowed)
-            narrowed = narrowed + 2 * self.copy_gate(features).sigmoid() * attended
-        return Step(narrowed, State(state.per_sentence, carries), weights)
+            attended = state.by_row(state.by_sentence(weights) @ state.per_sentence[-1], tokens.size(1))
+            narrowed = torch.addcmul(narrowed, self.copy_gate(features).sigmoid(), packing.pack(attended), value=2)
+        attention = None if weights is None else weights.detach
+        return Step(packing.unpack(narrowed), State(state.per_sentence, carries), attention)
+
+    def _attend(self, outputs: Tensor, state: State, mix: Product | None) -> tuple[Tensor, Tensor]:
+        assert self.attention is not None
+        contexts, weights = self.attention(outputs, state)
+        return mix(torch.cat([contexts, outputs], -1)) if mix else contexts, weights
 
     def _run_fed(
-        self, layer: RecurrentLayer, inputs: Tensor, carry: Carry, state: State
+        self, layer: RecurrentLayer, inputs: Tensor, carry: Carry, state: State, lengths: Tensor | None
     ) -> tuple[Tensor, Carry, Tensor, Tensor]:
         """Each step takes in the context of the step before, so this layer cannot be one fused call."""
-        assert self.attention is not None
+        if inputs.size(1) == 1:
+            outputs, carry = layer.run(torch.cat([inputs, state.per_row[-1][:, None]], -1), carry)
+            return outputs, carry, *self._attend(outputs, state, self.context_layer)
         input_weight, hidden_weight, input_bias, hidden_bias = layer.rnn.parameters()
         word_weight, context_weight = input_weight.split([inputs.size(-1), self.settings.units], 1)
-        from_words = nn.functional.linear(inputs, word_weight, input_bias)  # [R, T, gates]
-        dtype = from_words.dtype
+        steps = Steps(inputs, lengths)
+        from_words = nn.functional.linear(steps.joined(inputs), word_weight, input_bias)
+        dtype, context = from_words.dtype, state.per_row[-1]
         of_context, of_hidden = repeated_product(context_weight, dtype), repeated_product(hidden_weight, dtype)
-        bias, context = hidden_bias.to(dtype), state.per_row[-1]
-        steps = []
-        for from_word in from_words.unbind(1):
+        mix = self.context_layer and repeated_product(self.context_layer.weight, dtype)
+        bias, found = hidden_bias.to(dtype), []
+        for from_word in from_words.split(steps.rows):
+            if (rows := len(from_word)) < len(context):
+                context, carry = context[:rows], tuple(each[:rows] for each in carry)
+                state = State(tuple(each[:rows] for each in state.per_sentence))
             carry = layer.update(from_word + of_context(context), of_hidden(carry[0]) + bias, carry)
-            context, weights = (each[:, 0] for each in self.attention(carry[0][:, None], *state.per_sentence[:3]))
-            steps.append((carry[0], context, weights))
-        outputs, contexts, weights = (torch.stack(each, 1) for each in zip(*steps, strict=True))
+            context, weights = (each[:, 0] for each in self._attend(carry[0][:, None], state, mix))
+            found.append((carry[0], context, weights))
+        outputs, contexts, weights = (steps.padded(each) for each in zip(*found, strict=True))
         return outputs, carry, contexts, weights
+
+    def quantize(self) -> None:
+        super().quantize()
+        for layer in self.decoder:
+            layer.quantize()
 
     def sentence_vectors(self, source: Tensor) -> Tensor:
         return self.encode(source).per_row[(self.settings.layers - 1) * self.encoder[0].carried]

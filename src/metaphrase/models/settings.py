@@ -27,6 +27,7 @@ class ModelSettings:
     bidirectional: bool = False
     attention: Literal["none", "dot", "additive"] = "none"
     feed_attention: bool = True
+    context_layer: bool = False
     copy_gate: bool = False
     dropout: float | None = field(default=0.0, metadata={"ge": 0, "lt": 1})
     reverse_source: bool = False

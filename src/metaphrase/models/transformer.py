@@ -1,26 +1,26 @@
 """The Transformer, with layer norm before each block and a key-value cache. A is the number of heads."""
 
+from functools import lru_cache
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
 
 from metaphrase.models.dropout import PooledDropout
 from metaphrase.models.interface import Network, State, Step, reversal
 from metaphrase.models.packing import Packing
 from metaphrase.models.settings import ModelSettings
-from metaphrase.text.tokenizer import END, PAD
-
-KeysAndValues = tuple[Tensor, Tensor]  # each [B or R, A, positions, H / A]
+from metaphrase.text.tokenizer import PAD
 
 
 class Layer(nn.Module):
-    """Works on packed tokens [N, H], and unpacks them for attention alone."""
+    """Works on packed tokens, and unpacks them for attention alone. A mask is added to the attention's scores."""
 
-    def __init__(self, settings: ModelSettings, dropout: nn.Module, reads_source: bool) -> None:
+    def __init__(self, settings: ModelSettings, dropout: PooledDropout, reads_source: bool) -> None:
         super().__init__()
         units = settings.units
-        self.heads, self.dropout = settings.heads, dropout
+        self.heads, self.add = settings.heads, dropout.add
         self.own_input = nn.Sequential(nn.LayerNorm(units), nn.Linear(units, 3 * units, bias=False))
         self.own_output = nn.Linear(units, units, bias=False)
         if reads_source:
@@ -28,55 +28,56 @@ class Layer(nn.Module):
             self.source_input = nn.Linear(units, 2 * units, bias=False)
             self.source_output = nn.Linear(units, units, bias=False)
         widen, narrow = nn.Linear(units, settings.feed_forward), nn.Linear(settings.feed_forward, units, bias=False)
-        self.feed_forward = nn.Sequential(nn.LayerNorm(units), widen, nn.ReLU(), dropout, narrow)
+        self.feed_forward = nn.Sequential(nn.LayerNorm(units), widen, nn.ReLU(inplace=True), dropout, narrow)
 
     def attend_to_self(
-        self, tokens: Tensor, packing: Packing, hidden: Tensor, past: tuple[Tensor, ...] = ()
-    ) -> tuple[Tensor, KeysAndValues]:
+        self, tokens: Tensor, packing: Packing, mask: Tensor | None, past: tuple[Tensor, ...] = ()
+    ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+        """Also the keys and values so far, each [R, A, positions, H / A]."""
         queries, keys, values = self._split(packing.unpack(self.own_input(tokens)), 3)
         if past:
             keys, values = torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)
-        contexts, _ = _attention(queries, keys, values, hidden)
-        return tokens + self.dropout(self.own_output(packing.pack(contexts.to(keys.dtype)))), (keys, values)
+        return self.add(tokens, self.own_output(packing.pack(_attention(queries, keys, values, mask)))), (keys, values)
 
-    def read_source(self, memory: Tensor, packing: Packing) -> tuple[Tensor, ...]:
-        return tuple(each.float().contiguous() for each in self._split(packing.unpack(self.source_input(memory)), 2))
+    def read_source(self, memory: Tensor, packing: Packing) -> list[Tensor]:
+        return self._split(packing.unpack(self.source_input(memory)), 2)
 
-    def attend_to_source(
-        self, tokens: Tensor, packing: Packing, keys: Tensor, values: Tensor, hidden: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """A sentence's rows are one long run of queries on its one copy of the source."""
-        queries = packing.unpack(self.source_query(tokens))
-        [grouped] = self._split(queries.view(len(keys), -1, queries.size(2)), 1)
-        contexts, weights = _attention(grouped, keys, values, hidden)
-        return tokens + self.dropout(
-            self.source_output(packing.pack(contexts.to(queries.dtype).view_as(queries)))
-        ), weights
+    def attend_to_source(self, tokens: Tensor, packing: Packing, state: State, number: int) -> tuple[Tensor, Tensor]:
+        """Also the queries."""
+        [queries] = self._split(state.by_sentence(packing.unpack(self.source_query(tokens))), 1)
+        keys, values, mask = *state.per_sentence[2 * number : 2 * number + 2], state.per_sentence[-1]
+        contexts = state.by_row(_attention(queries, keys, values, mask), packing.shape[1])
+        return self.add(tokens, self.source_output(packing.pack(contexts))), queries
 
     def transform(self, tokens: Tensor) -> Tensor:
-        return tokens + self.dropout(self.feed_forward(tokens))
+        return self.add(tokens, self.feed_forward(tokens))
 
-    def _split(self, joined: Tensor, parts: int) -> tuple[Tensor, ...]:
-        return joined.unflatten(2, (parts, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
-
-
-def _attention(queries: Tensor, keys: Tensor, values: Tensor, hidden: Tensor) -> tuple[Tensor, Tensor]:
-    """Contexts [B, T, H] and weights [B, A, T, S]. In fp32: products this small are slower in bf16."""
-    with torch.autocast(queries.device.type, enabled=False):
-        queries, keys, values = (
-            each.to(torch.float32, memory_format=torch.contiguous_format) for each in (queries, keys, values)
-        )
-        weights = (queries @ keys.mT * queries.size(-1) ** -0.5).masked_fill(hidden, -torch.inf).softmax(-1)
-        return (weights @ values).transpose(1, 2).flatten(2), weights
+    def _split(self, joined: Tensor, parts: int) -> list[Tensor]:
+        by_head = joined.view(*joined.shape[:2], parts * self.heads, -1)
+        return [each.transpose(1, 2) for each in (by_head.chunk(parts, 2) if parts > 1 else [by_head])]
 
 
-def sinusoids(positions: Tensor, units: int) -> Tensor:
-    angles = positions[..., None] * 10_000 ** -torch.linspace(0, 1, units // 2, device=positions.device)
+def _attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    """Contexts [B, T, H]."""
+    if queries.is_cpu and queries.dtype == torch.bfloat16:  # there, products this small are slower in bf16
+        with torch.autocast("cpu", enabled=False):
+            return _attention(queries.float(), keys.float(), values.float(), mask).to(queries.dtype)
+    mask = mask if mask is None else mask.to(queries.dtype)
+    return scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
+
+
+def _mask(is_hidden: Tensor) -> Tensor:
+    return torch.where(is_hidden, -torch.inf, 0.0)
+
+
+@lru_cache
+def sinusoids(positions: int, units: int, device: torch.device | None = None) -> Tensor:
+    angles = torch.arange(positions, device=device)[:, None] * 10_000 ** -torch.linspace(0, 1, units // 2, device=device)
     return torch.cat([angles.sin(), angles.cos()], -1)
 
 
 class Transformer(Network):
-    """Per sentence, the state holds the source's padding and keys and values; per row, the target's so far."""
+    """Per sentence, the state holds the source's keys and values, then its mask; per row, the target's so far."""
 
     def __init__(self, settings: ModelSettings, source_tokens: int, target_tokens: int) -> None:
         super().__init__()
@@ -94,41 +95,46 @@ class Transformer(Network):
         if settings.tie_embeddings:
             self.tie_embeddings()
 
-    def encode(self, source: Tensor) -> State:
-        memory, packing = self._read(source)
-        cached = (each for layer in self.decoder for each in layer.read_source(memory, packing))
-        return State(((source == PAD)[:, None, None], *cached))
+    def encode(self, source: Tensor, lengths: Tensor | None = None) -> State:
+        packing, mask = Packing(source, lengths), _mask(source == PAD)[:, None, None]
+        memory = self._read(source, packing, mask)
+        return State((*(each for layer in self.decoder for each in layer.read_source(memory, packing)), mask))
 
-    def decode(self, state: State, tokens: Tensor) -> Step:
-        padding, *source = state.per_sentence
-        before = state.per_row[0].size(2) if state.per_row else 0
-        positions = torch.arange(before + tokens.size(1), device=tokens.device)
-        future = positions > positions[before:, None]
-        packing = Packing((tokens != PAD) & (tokens != END), self.training)
-        features = self._embed(self.target_embedding, tokens, positions[before:], packing)
+    def decode(self, state: State, tokens: Tensor, lengths: Tensor | None = None) -> Step:
+        before, steps = state.per_row[0].size(2) if state.per_row else 0, tokens.size(1)
+        packing, future = Packing(tokens, lengths), None
+        if steps > 1:
+            positions = torch.arange(before + steps, device=tokens.device)
+            future = _mask(positions > positions[before:, None])
+        features = self._embed(self.target_embedding(tokens), self._places(before + steps, tokens)[before:], packing)
         cache: tuple[Tensor, ...] = ()
         for number, layer in enumerate(self.decoder):
-            own = slice(2 * number, 2 * number + 2)
-            features, keys_and_values = layer.attend_to_self(features, packing, future, state.per_row[own])
-            features, weights = layer.attend_to_source(features, packing, *source[own], padding)
+            past = state.per_row[2 * number : 2 * number + 2]
+            features, keys_and_values = layer.attend_to_self(features, packing, future, past)
+            features, queries = layer.attend_to_source(features, packing, state, number)
             features, cache = layer.transform(features), cache + keys_and_values
-        attention = weights.detach().mean(1).view(*tokens.shape, -1)
+
+        def attention() -> Tensor:
+            keys, _, mask = state.per_sentence[-3:]
+            return state.by_row((queries @ keys.mT * keys.size(3) ** -0.5 + mask).softmax(-1).mean(1), steps)
+
         return Step(packing.unpack(self.decoder_norm(features)), State(state.per_sentence, cache), attention)
 
     def sentence_vectors(self, source: Tensor) -> Tensor:
-        memory, packing = self._read(source)
         is_real = (source != PAD)[..., None]
-        return (packing.unpack(memory) * is_real).sum(1) / is_real.sum(1)
+        memory = self._read(source, Packing(source, None), _mask(source == PAD)[:, None, None])
+        return (memory * is_real).sum(1) / is_real.sum(1)
 
-    def _read(self, source: Tensor) -> tuple[Tensor, Packing]:
-        packing = Packing(source != PAD, self.training)
-        in_order = torch.arange(source.size(1), device=source.device)
-        positions = reversal(source) if self.settings.reverse_source else in_order
-        memory = self._embed(self.source_embedding, source, positions, packing)
+    def _read(self, source: Tensor, packing: Packing, mask: Tensor) -> Tensor:
+        places = self._places(source.size(1), source)
+        places = places[reversal(source)] if self.settings.reverse_source else places
+        memory = self._embed(self.source_embedding(source), places, packing)
         for layer in self.encoder:
-            memory = layer.transform(layer.attend_to_self(memory, packing, (source == PAD)[:, None, None])[0])
-        return self.encoder_norm(memory), packing
+            memory = layer.transform(layer.attend_to_self(memory, packing, mask)[0])
+        return self.encoder_norm(memory)
 
-    def _embed(self, embedding: nn.Embedding, tokens: Tensor, positions: Tensor, packing: Packing) -> Tensor:
-        places = sinusoids(positions, self.settings.units).to(embedding.weight.dtype)
-        return self.dropout(packing.pack(torch.add(places, embedding(tokens), alpha=self.embedding_scale)))
+    def _places(self, count: int, tokens: Tensor) -> Tensor:
+        return sinusoids(1 << count.bit_length(), self.settings.units, tokens.device)[:count]
+
+    def _embed(self, vectors: Tensor, places: Tensor, packing: Packing) -> Tensor:
+        return self.dropout(packing.pack(torch.add(places.to(vectors.dtype), vectors, alpha=self.embedding_scale)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -10,7 +11,7 @@ from metaphrase.text.tokenizer import PAD
 
 def padded(sentences: Sequence[list[int]], at_least: int = 0) -> Tensor:
     width = max(at_least, *map(len, sentences))
-    return torch.tensor([ids + [PAD] * (width - len(ids)) for ids in sentences])
+    return torch.from_numpy(np.array([ids + [PAD] * (width - len(ids)) for ids in sentences], np.int64))
 
 
 def by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from metaphrase.text.padding import padded
-from metaphrase.text.tokenizer import PAD
 from metaphrase.training.settings import TrainSettings
 
 
@@ -17,6 +16,8 @@ from metaphrase.training.settings import TrainSettings
 class Batch:
     source: Tensor  # [B, S]
     target: Tensor  # [B, T]
+    source_lengths: Tensor  # [B], on the CPU like the next
+    target_lengths: Tensor  # [B], with the padding that the loss covers
     counted: Tensor  # the positions in the flattened target that the loss covers
     tokens: int  # real target tokens
 
@@ -47,13 +48,15 @@ class Examples:
             before = np.maximum.accumulate(totals.searchsorted(numbers * totals[-1] / count) - numbers)
             cuts = numbers + before.clip(0, len(self) - count)  # so that no batch is empty
         batches = np.split(order, cuts)
+        # Longest target first, so that a decoder which runs step by step can drop the rows that have ended.
+        batches = [each[np.argsort(-self.target_lengths[each], kind="stable")] for each in batches]
         return [batches[index] for index in generator.permutation(count)]
 
     def batch(self, indices: np.ndarray, device: torch.device, unmasked_padding: int = 0) -> Batch:
         source = padded([self.sources[index] for index in indices])
         target = padded([self.targets[index] for index in indices], unmasked_padding)
-        is_counted = target != PAD
-        tokens = int(is_counted.sum())
-        is_counted[:, :unmasked_padding] = True
-        counted = is_counted.flatten().nonzero()[:, 0]
-        return Batch(source.to(device), target.to(device), counted.to(device), tokens)
+        source_lengths, real = (torch.tensor(each[indices]) for each in (self.source_lengths, self.target_lengths))
+        lengths = real.clamp(unmasked_padding)
+        counted = (torch.arange(target.size(1)) < lengths[:, None]).flatten().nonzero()[:, 0]
+        source, target, counted = (each.to(device, non_blocking=True) for each in (source, target, counted))
+        return Batch(source, target, source_lengths, lengths, counted, int(real.sum()))

@@ -16,7 +16,7 @@ from metaphrase.hardware import Hardware
 from metaphrase.models.interface import Network
 from metaphrase.training.batches import Batch, Examples
 from metaphrase.training.checkpoint import Checkpoint, Position
-from metaphrase.training.loss import add_penalty_gradients, cross_entropy, token_logits
+from metaphrase.training.loss import add_penalty_gradients, clip_gradients, cross_entropy, token_features
 from metaphrase.training.optimizers import build_optimizers, learning_rate
 from metaphrase.training.settings import TrainSettings
 from metaphrase.training.variation import Variation
@@ -82,13 +82,14 @@ class Trainer:
     def _update(self, batch: Batch, epochs_done: float) -> Tensor:
         settings = self.settings
         with self.hardware.autocast():
-            logits, labels = token_logits(self.network, batch, settings.teacher_forcing)
-        loss = cross_entropy(logits, labels, settings.label_smoothing, settings.consistency)
+            features, labels = token_features(self.network, batch, settings.teacher_forcing)
+        options = settings.label_smoothing, settings.consistency, self.hardware.dtype
+        loss = cross_entropy(self.network.output, features, labels, *options)
         self.network.zero_grad()
         (loss / (len(labels) if settings.loss_per == "token" else len(batch.target))).backward()
         add_penalty_gradients(self.network, settings)
         if settings.clip_norm:
-            nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip_norm)
+            clip_gradients(self.network, settings.clip_norm)
         for optimizer in self.optimizers:
             optimizer.param_groups[0]["lr"] = learning_rate(settings, epochs_done)
             optimizer.step()
@@ -141,9 +142,9 @@ class Trainer:
         totals = torch.zeros(2, device=self.hardware.device)
         with self.hardware.autocast():
             for indices in valid.plan(self.settings, valid.batches_per_epoch(self.settings), (0,)):
-                logits, labels = token_logits(self.network, valid.batch(indices, self.hardware.device))
-                totals += torch.stack(
-                    [cross_entropy(logits, labels), (logits[: len(labels)].argmax(-1) == labels).sum()]
-                )
+                features, labels = token_features(self.network, valid.batch(indices, self.hardware.device))
+                logits = self.network.output(features).float()
+                summed = nn.functional.cross_entropy(logits, labels, reduction="sum")
+                totals += torch.stack([summed, (logits.argmax(-1) == labels).sum()])
         loss, accuracy = (totals / int(valid.target_lengths.sum())).tolist()
         return loss, accuracy

@@ -9,14 +9,12 @@ from metaphrase.models.interface import Network
 from metaphrase.training.muon import Muon
 from metaphrase.training.settings import TrainSettings
 
-WARM_UP_SHARE = 0.05
-
 
 def build_optimizers(network: Network, settings: TrainSettings, dtype: torch.dtype) -> list[optim.Optimizer]:
     """Constants that the thesis does not give are Keras's. The loop sets the rate."""
     parameters = [each for each in network.parameters() if each.requires_grad]
     if settings.optimizer == "adam":
-        return [optim.Adam(parameters, eps=1e-7, fused=True)]
+        return [optim.Adam(parameters, betas=(0.9, settings.beta2), eps=1e-7, fused=True)]
     if settings.optimizer == "sgd":
         return [optim.SGD(parameters, momentum=settings.momentum, fused=True)]
     if settings.optimizer == "rmsprop":
@@ -34,7 +32,10 @@ def learning_rate(settings: TrainSettings, epochs_done: float) -> float:
     assert settings.learning_rate and settings.epochs
     if settings.schedule == "halving" and epochs_done >= settings.halve_after:
         return settings.learning_rate / 2 ** (1 + math.floor(2 * (epochs_done - settings.halve_after)))
+    share = epochs_done / settings.epochs
+    risen = share / settings.warm_up
     if settings.schedule == "linear":
-        share = epochs_done / settings.epochs
-        return settings.learning_rate * min(share / WARM_UP_SHARE, (1 - share) / (1 - WARM_UP_SHARE))
+        return settings.learning_rate * min(risen, (1 - share) / (1 - settings.warm_up))
+    if settings.schedule == "inverse_root":
+        return settings.learning_rate * (risen if risen < 1 else risen**-0.5)
     return settings.learning_rate

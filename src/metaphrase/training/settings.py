@@ -18,7 +18,9 @@ class TrainSettings:
     optimizer: Literal["adam", "sgd", "rmsprop", "muon"] = "adam"
     learning_rate: float | None = field(default=None, metadata={"gt": 0})
     momentum: float = field(default=0.9, metadata={"ge": 0, "lt": 1})
-    schedule: Literal["constant", "halving", "linear"] = "constant"
+    beta2: float = field(default=0.999, metadata={"ge": 0, "lt": 1})
+    schedule: Literal["constant", "halving", "linear", "inverse_root"] = "constant"
+    warm_up: float = field(default=0.05, metadata={"gt": 0, "lt": 1})
     halve_after: float = field(default=5, metadata={"ge": 0})
     clip_norm: float | None = field(default=None, metadata={"gt": 0})
     loss_per: Literal["token", "sentence"] = "token"

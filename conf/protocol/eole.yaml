@@ -1,0 +1,6 @@
+# @package _global_
+# What the two rows that are timed against Eole share. benchmarks/eole.py holds Eole's side.
+text: {tokens: subwords, vocabulary: 3744} # 4,000 with the bytes
+model: {dropout: 0.2}
+train: {optimizer: adam, label_smoothing: 0.1, patience: null}
+decode: {beam: 5}
