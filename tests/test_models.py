@@ -3,6 +3,8 @@ import torch
 from toys import CPU, NETWORKS, random_model, train_toy
 
 from metaphrase.corpus.pairs import Pair
+from metaphrase.hardware import Hardware
+from metaphrase.models import int8
 from metaphrase.models.cells import LAYERS
 from metaphrase.models.ensemble import Ensemble
 from metaphrase.models.interface import reversal, shifted
@@ -97,3 +99,15 @@ def test_leaving_out_the_padding_changes_no_loss_or_gradient(name, order):
         cross_entropy(network.output, *token_features(network, batch)),
     )
     torch.testing.assert_close(*((each, torch.autograd.grad(each, [*network.parameters()])) for each in losses))
+
+
+@pytest.mark.skipif(not Hardware.choose("cpu").searches_in_int8, reason="needs FBGEMM")
+def test_int8_is_close_to_fp32_and_a_row_does_not_depend_on_its_neighbours():
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(256, 512), torch.randn(3, 256) * torch.tensor([[1], [1000], [0]])
+    with torch.inference_mode():
+        exact = layer(inputs)
+        int8.use_int8(layer, "forward", layer.weight, layer.bias)
+        assert 0 < (layer(inputs) - exact)[0].norm() < 0.02 * exact[0].norm()
+        assert torch.equal(layer(inputs)[:1], layer(inputs[:1]))
+        torch.testing.assert_close(layer(inputs)[2], layer.bias)

@@ -38,12 +38,8 @@ class Table(Model):
         return Step(self.table[tokens].log(), state)
 
 
-def search(model, sources, limits, **settings):
-    found = beam_search(model, padded(sources), torch.tensor(limits), SearchSettings(**settings))
-    return [
-        [([t for t in ids if t != PAD], score) for ids, score in zip(*row, strict=True) if math.isfinite(score)]
-        for row in zip(found.tokens.tolist(), found.scores.tolist(), strict=True)
-    ]
+def search(model, sources, limits, exact=True, **settings):
+    return beam_search(model, padded(sources), limits, SearchSettings(exact=exact, **settings))
 
 
 def random_sources(count, seed=0):
@@ -80,6 +76,13 @@ def test_a_sentence_ends_at_its_own_limit_and_then_leaves_the_batch():
     assert endless.batch_sizes == [2, 2, 1, 1]
 
 
+def test_pruning_drops_a_hopeless_hypothesis_and_keeps_a_close_one():
+    hopeless = Table({START: {A: 0.99, B: 0.01}, A: {END: 1.0}, B: {END: 1.0}})
+    assert search(hopeless, [[END]], [5], exact=False, beam=2)[0][0].tokens == [A, END]
+    assert hopeless.batch_sizes == [1, 1]
+    assert search(Table(GARDEN_PATH), [[END]], [5], exact=False, beam=2)[0][0].tokens == [B, END]
+
+
 @pytest.mark.parametrize("score", ["sum", "mean"])
 @pytest.mark.parametrize("name", MODELS)
 def test_a_beams_score_is_the_forced_score_of_its_output(name, score):
@@ -103,13 +106,13 @@ def test_a_wide_beam_equals_exhaustive_search(name, score):
     assert sorted(ids for ids, _ in found) == sorted(outputs)
 
 
-@pytest.mark.parametrize("beam", [1, 3])
+@pytest.mark.parametrize(("beam", "exact"), [(1, True), (3, True), (4, False)])
 @pytest.mark.parametrize("name", MODELS)
-def test_padding_changes_no_result(name, beam):
+def test_neither_padding_nor_neighbours_change_a_result(name, beam, exact):
     model, sources = random_model(name), random_sources(12, seed=beam)
     limits = [len(source) + 3 for source in sources]
-    for source, limit, together in zip(sources, limits, search(model, sources, limits, beam=beam), strict=True):
-        [alone] = search(model, [source], [limit], beam=beam)
+    for source, limit, together in zip(sources, limits, search(model, sources, limits, exact, beam=beam), strict=True):
+        [alone] = search(model, [source], [limit], exact, beam=beam)
         assert together == [(ids, pytest.approx(score, abs=1e-4)) for ids, score in alone]
 
 

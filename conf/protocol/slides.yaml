@@ -5,6 +5,7 @@ text: {vocabulary: 5000} # the paper, too, keeps only the commonest words
 # The paper's ±0.08 and batches of 128 suit 1,000 cells and 12 million pairs; here they leave the model untrained.
 model: {uniform_init: 0.16}
 train: {batch_size: 64}
+decode: {exact: true}
 evaluate:
   # Pairs of equal words in another order, and groups of equal meaning in other words.
   map_sentences:

@@ -3,6 +3,6 @@
 data: {source: en, target: el, split: random}
 text: {tokens: thesis_words}
 train: {patience: null, learning_rate: null}
-decode: {beam: 1}
+decode: {beam: 1, exact: true}
 evaluate:
   examples: [Never tell lies., We need money., You were happy., Tom wants to stay in Boston.]

@@ -3,6 +3,7 @@
 defaults:
   - override /data: tatoeba
 sweep: beam_width
+decode: {exact: true} # pruning would make a wide beam narrow
 hydra:
   mode: MULTIRUN
   sweeper:

@@ -33,8 +33,9 @@ def _parser() -> argparse.ArgumentParser:
         add("models", nargs="+", metavar="MODEL", help=f"{MODEL}; several are an ensemble")
         add("--score", choices=("sum", "mean"), help="summed log-probability, or its mean (default: as the run did)")
         add("--beam", type=_number(1, 1000), metavar="N", help="the beam's width (default: as the run searched)")
+        add("--exact", action="store_true", default=None, help="search without pruning and int8, which is slower")
         add("--device", choices=("auto", "cpu", "cuda"), default="auto")
-        add("--precision", choices=("auto", "fp32", "bf16"), default="auto")
+        add("--precision", choices=("auto", "fp32", "bf16"), default="auto", help="auto searches in int8 on a CPU")
 
     def input_options(add: Callable[..., object], is_corpus: bool = False) -> None:
         add("--encoding", help="of the input, if it is not Unicode")

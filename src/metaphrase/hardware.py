@@ -2,7 +2,10 @@
 
 import ctypes
 import platform
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import torch
 
@@ -10,12 +13,17 @@ from metaphrase.errors import UserError
 
 # oneDNN compiles and keeps a kernel for every shape of product that it meets, so rows are rounded up to this.
 ROW_MULTIPLE = 32
+MOST_WORKERS = 8  # more would mostly wait for Python's lock
+
+Work = TypeVar("Work")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Hardware:
     device: torch.device
     dtype: torch.dtype
+    searches_in_int8: bool = False
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
@@ -26,7 +34,8 @@ class Hardware:
         if chosen.type == "cuda" and (chosen.index or 0) >= torch.cuda.device_count():
             raise UserError(f"device={device}, but torch {torch.__version__} finds no such GPU. Use device=cpu.")
         wants_bf16 = _has_bf16(chosen) if precision == "auto" else precision == "bf16"
-        return cls(chosen, torch.bfloat16 if wants_bf16 else torch.float32)
+        in_int8 = precision == "auto" and chosen.type == "cpu" and _has_int8()
+        return cls(chosen, torch.bfloat16 if wants_bf16 else torch.float32, in_int8)
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
@@ -35,6 +44,20 @@ class Hardware:
         on_gpu = self.device.type == "cuda"
         name = torch.cuda.get_device_name(self.device) if on_gpu else f"{torch.get_num_threads()} CPU threads"
         return f"{name}, {str(self.dtype).removeprefix('torch.')}"
+
+
+def one_thread_each(run: Callable[[Work], Result], works: Sequence[Work]) -> list[Result]:
+    """Side by side on the CPU's cores, which is faster than sharing out every small operation among them."""
+    threads = torch.get_num_threads()
+    if min(threads, len(works)) < 2:
+        return list(map(run, works))
+    workers = min(threads, len(works), MOST_WORKERS)
+    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,))
+    try:
+        return list(pool.map(run, works))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)  # which is also the number that new threads start with
 
 
 def keep_freed_memory() -> None:
@@ -49,3 +72,8 @@ def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def _has_int8() -> bool:
+    """On x86, and for as long as torch keeps its quantised tensors, which it has deprecated."""
+    return torch.backends.quantized.engine in ("x86", "fbgemm") and hasattr(torch, "quantize_per_channel")

@@ -1,8 +1,9 @@
 """Text in, text out: translating and scoring with a trained model."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +13,10 @@ import torch
 from metaphrase.corpus.pairs import Pair, normalise
 from metaphrase.errors import UserError
 from metaphrase.files import read_json, write_json
-from metaphrase.hardware import Hardware
+from metaphrase.hardware import Hardware, one_thread_each
 from metaphrase.model_folder import TrainedModel, find_model
-from metaphrase.models.interface import shifted
-from metaphrase.search.beam import beam_search
+from metaphrase.models.interface import Model, shifted
+from metaphrase.search.beam import Hypothesis, beam_search
 from metaphrase.search.forced import Forced, force
 from metaphrase.search.minimum_risk import by_agreement
 from metaphrase.search.n_best import Translation, ranked
@@ -29,6 +30,7 @@ from metaphrase.text.tokenizer import END, SPECIAL_TOKENS
 SEARCH_FILE = "search.json"
 # Hypotheses times source tokens in one batch.
 BATCH_TOKENS = {"cpu": 4_000, "cuda": 60_000}
+ROWS_AFTER_PRUNING = 2  # of a sentence, on average
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Translator:
     def __init__(self, trained: TrainedModel, search: SearchSettings, hardware: Hardware) -> None:
         self.tokenizers, self.lengths, self.search = trained.tokenizers, trained.lengths, search
         self.device, self.languages = hardware.device, (trained.source_language, trained.target_language)
-        dtype = hardware.dtype if self.device.type == "cpu" else torch.float32  # cuDNN's LSTM takes no bf16 weights
+        self.searches_in_int8 = hardware.searches_in_int8
+        # Neither int8 nor cuDNN's LSTM takes bf16 weights.
+        dtype = torch.float32 if self.searches_in_int8 or self.device.type == "cuda" else hardware.dtype
         self.model = trained.as_one().to(self.device, dtype).eval()
 
     @classmethod
@@ -126,25 +130,33 @@ class Translator:
         limit, source = self.lengths.input_limit, self.tokenizers.source
         return len(text.encode()) < limit or len(source.split(source.mask(text).text)) < limit
 
+    @cached_property
+    def _quantized(self) -> Model:
+        model = deepcopy(self.model, {id(each): each for each in self.model.parameters()})
+        model.quantize()
+        return model
+
     def _search(self, sentences: Sequence[str], search: SearchSettings) -> list[list[Translation]]:
+        model = self._quantized if self.searches_in_int8 and not search.exact else self.model
         masked = [self.tokenizers.source.mask(sentence) for sentence in sentences]
         sources = self.tokenizers.source.encode(each.text for each in masked)
-        results: list[list[Translation]] = [[] for _ in sources]
-        for group in by_length([len(ids) for ids in sources], BATCH_TOKENS[self.device.type] // search.width):
-            source = padded([sources[index] for index in group]).to(self.device)
-            limits = torch.tensor([self.lengths.output_limit(len(sources[index])) for index in group])
-            found = beam_search(self.model, source, limits.to(self.device), search)
-            for index, tokens, scores in zip(group, found.tokens.tolist(), found.scores.tolist(), strict=True):
-                results[index] = self._chosen(masked[index], zip(tokens, scores, strict=True), search)
-        return results
 
-    def _chosen(
-        self, source: Masked, found: Iterable[tuple[list[int], float]], search: SearchSettings
-    ) -> list[Translation]:
-        filled = [(ids, score) for ids, score in found if math.isfinite(score)]
+        def translate(group: list[int]) -> dict[int, list[Translation]]:
+            source = padded([sources[index] for index in group]).to(self.device)
+            found = beam_search(model, source, [self.lengths.output_limit(len(sources[i])) for i in group], search)
+            return {index: self._chosen(masked[index], own, search) for index, own in zip(group, found, strict=True)}
+
+        rows = min(search.width, ROWS_AFTER_PRUNING) if search.prunes else search.width
+        groups = list(by_length([len(ids) for ids in sources], BATCH_TOKENS[self.device.type] // rows))[::-1]
+        # Samples are drawn in turn, so that a seed decides them.
+        in_turn = search.temperature or self.device.type == "cuda"
+        results = map(translate, groups) if in_turn else one_thread_each(translate, groups)
+        return [listed for _, listed in sorted(each for result in results for each in result.items())]
+
+    def _chosen(self, source: Masked, found: list[Hypothesis], search: SearchSettings) -> list[Translation]:
         # Decoding the rest is worth it only for a list, a vote, or a best that may lack a placeholder.
-        filled = filled if search.n_best > 1 or search.select == "mbr" or source.items else filled[:1]
-        decoded = [(self.tokenizers.target.decode(ids), score, ids.index(END) + 1) for ids, score in filled]
+        found = found if search.n_best > 1 or search.select == "mbr" or source.items else found[:1]
+        decoded = [(self.tokenizers.target.decode(ids), score, len(ids)) for ids, score in found]
         decoded = [each for each in decoded if source.is_complete(each[0])] or decoded
         beam = [Translation(source.restore(text), score) for text, score, _ in decoded]
         if search.select == "mbr":

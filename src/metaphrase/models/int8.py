@@ -11,11 +11,6 @@ FEWEST_WEIGHTS = 100_000
 WEIGHT_LEVELS, INPUT_LEVELS = 63, 127
 
 
-def has_int8() -> bool:
-    """On x86, and for as long as torch keeps its quantised tensors, which it has deprecated."""
-    return torch.backends.quantized.engine in ("x86", "fbgemm") and hasattr(torch, "quantize_per_channel")
-
-
 def use_int8(module: nn.Module, method: str, weight: Tensor, bias: Tensor | None) -> None:
     """Replace a method that gives `inputs @ weight.T + bias`."""
     if weight.numel() < FEWEST_WEIGHTS:

@@ -58,7 +58,7 @@ class Job:
         from metaphrase.pipeline.compose import compose
 
         theirs = compose(self.root, [f"model={ours.rescore.lists_from}"], with_params=False)
-        search = replace(theirs.decode, n_best=ours.rescore.n_best, score=ours.decode.score)
+        search = replace(theirs.decode, n_best=ours.rescore.n_best, score=ours.decode.score, exact=ours.decode.exact)
         return replace(theirs, data=ours.data, decode=search, device=ours.device, precision=ours.precision)
 
     def folder(self, stage: str) -> Path:

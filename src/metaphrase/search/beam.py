@@ -1,98 +1,149 @@
-"""Batched beam search, for every model. Greedy search is its width 1, and sampling another way to extend it."""
+"""Batched beam search, for every model. Greedy search is its width 1, and sampling another way to extend it.
 
-from dataclasses import dataclass
+The bookkeeping is in numpy, whose calls cost a third of torch's and launch nothing on a GPU.
+"""
 
+from bisect import insort
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 import torch
 from torch import Tensor
 
-from metaphrase.models.interface import Model
+from metaphrase.models.interface import Model, Seating, State
 from metaphrase.search.settings import SearchSettings
-from metaphrase.text.tokenizer import END, PAD, START
+from metaphrase.text.tokenizer import END, START
 
 # Label smoothing leaves a tenth of the probability on nonsense, so samples come from the likeliest tokens.
 SAMPLED_FROM = 10
+# Pruning drops a hypothesis whose log-probability is this far below its sentence's best,
+PRUNING_MARGIN = 2.0
+# or that would not beat the best finished one even if this many more tokens were certain.
+CERTAIN_TOKENS = 1
+# Finished sentences stay in the state until only this share goes on, since removing them copies the rest.
+LEAST_OCCUPANCY = 0.7
 
 
-@dataclass(frozen=True)
-class Hypotheses:
-    """Each sentence's best, in order. A place that no hypothesis filled scores minus infinity."""
+class Hypothesis(NamedTuple):
+    tokens: list[int]  # closed by END
+    score: float
 
-    tokens: Tensor  # [B, K, T]: closed by END, then padded
-    scores: Tensor  # [B, K]
+
+class Candidates(NamedTuple):
+    """Each extends one row by one token. They are in the order of their sentences."""
+
+    rows: np.ndarray
+    tokens: np.ndarray
+    totals: np.ndarray  # log-probabilities
 
 
 @torch.inference_mode()
-def beam_search(model: Model, source: Tensor, limits: Tensor, settings: SearchSettings) -> Hypotheses:
-    """Search `source` [B, S] for outputs of at most `limits` [B] tokens, END included.
+def beam_search(
+    model: Model, source: Tensor, limits: Sequence[int], settings: SearchSettings
+) -> list[list[Hypothesis]]:
+    """For each row of `source`, the best outputs of at most `limits` tokens, END included, best first.
 
-    A sentence leaves the batch once no live hypothesis scores above its K finished ones. Under `sum` none of
+    Without pruning a sentence ends once no live hypothesis scores above its K finished ones. Under `sum` none of
     them could have won; under `mean` one might, by going on with likelier tokens than it has had.
     """
-    width, device, longest = settings.width, source.device, int(limits.max())
-    extend = _sample if settings.temperature else _extend
-    best_tokens = torch.full((len(source), width, longest), PAD, device=device)
-    best_scores = torch.full((len(source), width), -torch.inf, device=device)
+    extend, wanted = _sample if settings.temperature else _extend, 1 if settings.prunes else settings.width
+    finished: list[list[Hypothesis]] = [[] for _ in limits]
+    to_beat, limit = np.full(len(limits), -np.inf), np.array(limits)
+    state, held = model.encode(source), np.arange(len(limits))  # the sentences that the state holds
+    # One entry for each live hypothesis.
+    sentences, totals, prefixes = held, np.zeros(len(held), np.float32), np.full((len(held), 1), START)
 
-    # For the A sentences still in the batch. The first step has one row a sentence.
-    state = model.encode(source)
-    sentences = torch.arange(len(source), device=device)
-    prefixes = torch.full((len(source), 1), START, device=device)  # [A * K, length]
-    totals = torch.zeros(len(source), 1, device=device)  # [A, K] log-probabilities
-
-    for length in range(1, longest + 1):
-        step = model.predict(state, prefixes[:, -1:])
-        at_limit = (limits[sentences] == length).repeat_interleave(totals.size(1))
+    while True:
+        length = prefixes.shape[1]
+        step = model.predict(state, _tensor(prefixes[:, -1:], source))
         # Tokens are banned after the softmax, so that a score stays the model's own. No output is empty.
         log_probabilities = step.output[:, 0]
         log_probabilities[:, : END if length > 1 else END + 1] = -torch.inf
-        log_probabilities[at_limit, END + 1 :] = -torch.inf
-        totals, rows, tokens = extend(totals, log_probabilities, settings)
-        prefixes = torch.cat([prefixes[rows], tokens[..., None]], -1)  # [A, K, length + 1]
+        if (at_limit := limit[sentences] == length).any():
+            log_probabilities[_tensor(at_limit, source), END + 1 :] = -torch.inf
+        rows, tokens, totals = extend(sentences, totals, log_probabilities, settings, length)
+        sentences, prefixes = sentences[rows], np.concatenate([prefixes[rows], tokens[:, None]], 1)
 
-        ended, scores = tokens == END, totals / settings.divisor(length)
-        pooled = torch.cat([best_scores[sentences], scores.masked_fill(~ended, -torch.inf)], 1)
-        pooled, order = (each[:, :width] for each in pooled.sort(dim=1, descending=True, stable=True))
-        candidates = torch.cat([best_tokens[sentences, :, :length], prefixes[..., 1:]], 1)
-        best_scores[sentences] = pooled
-        best_tokens[sentences, :, :length] = candidates.take_along_dim(order[..., None], 1)
+        for each in (tokens == END).nonzero()[0].tolist():
+            found = Hypothesis(prefixes[each, 1:].tolist(), float(totals[each]) / settings.divisor(length))
+            insort(own := finished[sentences[each]], found, key=lambda hypothesis: -hypothesis.score)
+            if len(own) >= wanted:
+                to_beat[sentences[each]] = own[wanted - 1].score
 
-        totals = totals.masked_fill(ended, -torch.inf)
-        going_on = (scores.masked_fill(ended, -torch.inf).amax(1) > pooled[:, -1]).nonzero()[:, 0]
-        if not len(going_on):
-            break
-        state = step.state.select(rows[going_on].flatten(), going_on if len(going_on) < len(sentences) else None)
-        sentences, totals, prefixes = sentences[going_on], totals[going_on], prefixes[going_on].flatten(0, 1)
-    return Hypotheses(best_tokens[..., :length], best_scores)
-
-
-def _sample(totals: Tensor, log_probabilities: Tensor, settings: SearchSettings) -> tuple[Tensor, Tensor, Tensor]:
-    """Like `_extend`, but each of a sentence's K rows goes on with a token drawn at random."""
-    rows = torch.arange(totals.numel(), device=totals.device).view_as(totals).expand(-1, settings.width)
-    likeliest, columns = _top(log_probabilities, min(SAMPLED_FROM, log_probabilities.size(1)))
-    drawn = (likeliest / settings.temperature).softmax(-1)[rows.flatten()].multinomial(1).view_as(rows)
-    return totals + likeliest[rows, drawn], rows, columns[rows, drawn]
+        hope = totals / settings.divisor(length + CERTAIN_TOKENS * settings.prunes)
+        goes_on = (tokens != END) & (hope > to_beat[sentences])
+        if not settings.prunes:
+            goes_on = (tokens != END) & (np.bincount(sentences, goes_on)[sentences] > 0)
+        if not goes_on.any():
+            return [own[: settings.width] for own in finished]
+        sentences, totals, prefixes = sentences[goes_on], totals[goes_on], prefixes[goes_on]
+        state, held = _select(step.state, held, rows[goes_on], sentences, source)
 
 
-def _extend(totals: Tensor, log_probabilities: Tensor, settings: SearchSettings) -> tuple[Tensor, Tensor, Tensor]:
-    """Each sentence's K best continuations: their log-probabilities, the rows they extend and their tokens."""
-    width = settings.width
-    per_row, row_tokens = _top(log_probabilities, min(width, log_probabilities.size(1)))
-    candidates = (totals.view(-1, 1) + per_row).view(len(totals), -1)
-    shortfall = max(0, width - candidates.size(1))  # the beam may be wider than the vocabulary
-    best, places = torch.nn.functional.pad(candidates, (0, shortfall), value=-torch.inf).topk(width)
-    places = places.clamp(max=candidates.size(1) - 1)
-    first_rows = torch.arange(len(totals), device=totals.device)[:, None] * totals.size(1)
-    return best, first_rows + places // per_row.size(1), row_tokens.view(len(totals), -1).gather(1, places)
+def _select(
+    state: State, held: np.ndarray, rows: np.ndarray, sentences: np.ndarray, source: Tensor
+) -> tuple[State, np.ndarray]:
+    """The state of these rows, and the sentences that it then holds."""
+    owners, kept, seating = held.searchsorted(sentences), None, None
+    live = np.bincount(owners).nonzero()[0]
+    if len(live) < LEAST_OCCUPANCY * len(held):
+        held, owners, kept = held[live], live.searchsorted(owners), _tensor(live, source)
+    seats, each = _seats(owners)
+    if len(rows) < each * len(held):
+        seated = np.zeros(each * len(held), np.int64)
+        seated[seats] = np.arange(len(rows))
+        seating = Seating(_tensor(seated, source), _tensor(seats, source))
+    return state.select(_tensor(rows, source), kept, seating), held
+
+
+def _seats(owners: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each row's place in a grid with equally many seats for each sentence, and that number."""
+    ranks = np.arange(len(owners)) - owners.searchsorted(owners)
+    each = int(ranks.max()) + 1
+    return owners * each + ranks, each
+
+
+def _extend(
+    sentences: np.ndarray, totals: np.ndarray, log_probabilities: Tensor, settings: SearchSettings, length: int
+) -> Candidates:
+    """Each sentence's K best continuations."""
+    values, tokens = (each.cpu().numpy() for each in _top(log_probabilities, settings.width))
+    values += totals[:, None]
+    floors = np.full(sentences[-1] + 1, -np.inf, np.float32)
+    if settings.prunes:
+        np.maximum.at(floors, sentences, values[:, 0] - PRUNING_MARGIN)
+    elif values.shape[1] == settings.width:  # one row alone has K continuations that are as good as its last
+        np.maximum.at(floors, sentences, np.nextafter(values[:, -1], -np.inf))
+    rows, columns = (values > floors[sentences, None]).nonzero()
+    order = np.lexsort((-values[rows, columns], owners := sentences[rows]))
+    best = order[np.arange(len(order)) - owners.searchsorted(owners) < settings.width]
+    rows, columns = rows[best], columns[best]
+    return Candidates(rows, tokens[rows, columns], values[rows, columns])
+
+
+def _sample(
+    sentences: np.ndarray, totals: np.ndarray, log_probabilities: Tensor, settings: SearchSettings, length: int
+) -> Candidates:
+    """A token drawn at random for each row; at the start, K for each."""
+    rows = np.arange(len(totals)).repeat(settings.width if length == 1 else 1)
+    values, tokens = (each.cpu()[rows] for each in _top(log_probabilities, SAMPLED_FROM))
+    drawn = (values / settings.temperature).softmax(-1).multinomial(1)
+    return Candidates(rows, tokens.gather(1, drawn)[:, 0].numpy(), totals[rows] + values.gather(1, drawn)[:, 0].numpy())
 
 
 def _top(values: Tensor, count: int, block: int = 64) -> tuple[Tensor, Tensor]:
     """`topk` along rows. The best values lie in the blocks with the best maxima, and maxima are far cheaper."""
     rows, size = values.shape
     whole = size - size % block
-    if whole < 4 * count * block:
-        return values.topk(count)
+    if whole < 4 * count * block or rows * size < 50_000:
+        return values.topk(min(count, size))
     blocks = values[:, :whole].view(rows, -1, block).amax(-1).topk(count, sorted=False).indices
     inside = (blocks[..., None] * block + torch.arange(block, device=values.device)).flatten(1)
     columns = torch.cat([inside, torch.arange(whole, size, device=values.device).expand(rows, -1)], 1)
     best, places = values.gather(1, columns).topk(count)
     return best, columns.gather(1, places)
+
+
+def _tensor(array: np.ndarray, beside: Tensor) -> Tensor:
+    return torch.from_numpy(array).to(beside.device, non_blocking=True)

@@ -13,6 +13,13 @@ class SearchSettings:
     # Above 0, `beam` translations are drawn at random at this temperature, and not searched for.
     temperature: float = field(default=0.0, metadata={"ge": 0})
     select: Literal["score", "mbr"] = "score"
+    # Without pruning and int8, the two shortcuts that are otherwise taken.
+    exact: bool = False
+
+    @property
+    def prunes(self) -> bool:
+        """Only where the single best translation is all that counts."""
+        return not (self.exact or self.temperature) and self.n_best == 1 and self.select == "score"
 
     @property
     def width(self) -> int:

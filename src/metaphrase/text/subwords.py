@@ -18,6 +18,7 @@ from metaphrase.text.tokenizer import END, PAD, SPECIAL_TOKENS, START, UNKNOWN, 
 STAYS_LOWER = "\x1f"  # before a sentence's first word, if it has no capital
 LITERAL_BLOCK = "\x1e"  # for "▁", which SentencePiece takes for a space
 _FIRST_WORD = regex.compile(rf"((?:^|[.!?] )[^\w{STAYS_LOWER}]*)({STAYS_LOWER}?)(\w+)")
+_SPACING = regex.compile(rf"[\t-\r\x85\u2028\u2029 {HINT}]+")
 _BYTES = 256
 _RESERVED = (*PLACEHOLDERS, HINT)
 
@@ -70,7 +71,7 @@ class SubwordTokenizer(Tokenizer):
 
     def join(self, tokens: Sequence[str]) -> str:
         # A model may spell a line break in bytes, and an output must stay one line.
-        text = regex.sub(rf"[\t-\r\x85\u2028\u2029 {HINT}]+", " ", self._processor.decode(list(tokens))).strip(" ")
+        text = _SPACING.sub(" ", self._processor.decode(list(tokens))).strip(" ")
         text = _FIRST_WORD.sub(lambda found: found[1] + (found[3] if found[2] else _capitalised(found[3])), text)
         return text.replace(STAYS_LOWER, "").replace(LITERAL_BLOCK, "▁")
 
