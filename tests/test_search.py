@@ -15,7 +15,7 @@ from metaphrase.search.minimum_risk import by_agreement, pairwise_chrf
 from metaphrase.search.n_best import Translation, ranked
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.padding import padded
-from metaphrase.text.tokenizer import END, PAD, START, UNKNOWN
+from metaphrase.text.tokenizer import END, START, UNKNOWN
 
 A, B = END + 1, END + 2
 

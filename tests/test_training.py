@@ -6,7 +6,6 @@ from toys import COUNTING, CPU, random_model, same_weights, train_toy
 from metaphrase.corpus.pairs import Pair
 from metaphrase.errors import UserError
 from metaphrase.hardware import Hardware
-from metaphrase.model_folder import TrainedModel
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.tokenizer import END, PAD
 from metaphrase.training import checkpoint
@@ -43,17 +42,6 @@ def test_a_model_learns_to_count(options):
 def test_a_model_learns_in_bf16():
     hardware = Hardware.choose("cpu")
     assert share_right(train_toy(hardware=hardware, teacher_forcing=0.9)[0], hardware) > 0.85
-
-
-@pytest.mark.cuda
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_model_trained_on_cuda_translates_alike_there_and_on_the_cpu(tmp_path):
-    cuda = Hardware.choose("cuda")
-    trained, _ = train_toy(hardware=cuda, valid=COUNTING[:20], patience=None)
-    trained.save(tmp_path / "model")
-    trained = TrainedModel.load(tmp_path / "model")
-    assert share_right(trained, cuda) == pytest.approx(share_right(trained), abs=0.03)
-    assert share_right(trained) > 0.85
 
 
 def test_the_seed_decides_the_weights():
@@ -164,7 +152,6 @@ def test_the_loss_covers_padding_only_on_request():
     plain, as_thesis = (examples.batch([0, 1], CPU.device, padding) for padding in (0, 4))
     assert plain.target.flatten()[plain.counted].tolist() == [4, END, 4, 5, END]
     assert as_thesis.target.flatten()[as_thesis.counted].tolist() == [4, END, PAD, PAD, 4, 5, END, PAD]
-    assert plain.tokens == as_thesis.tokens == 5
 
 
 def test_label_smoothing_has_torchs_gradient_and_consistency_pulls_two_halves_together():

@@ -4,6 +4,7 @@ import ctypes
 import platform
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -37,8 +38,10 @@ class Hardware:
         in_int8 = precision == "auto" and chosen.type == "cpu" and _has_int8()
         return cls(chosen, torch.bfloat16 if wants_bf16 else torch.float32, in_int8)
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+    def autocast(self, cache: bool = True) -> AbstractContextManager[object]:
+        if self.dtype != torch.bfloat16:
+            return nullcontext()
+        return torch.autocast(self.device.type, torch.bfloat16, cache_enabled=cache)
 
     def __str__(self) -> str:
         on_gpu = self.device.type == "cuda"

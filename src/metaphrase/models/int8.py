@@ -1,6 +1,7 @@
 """Products in int8, by FBGEMM, for translating on a CPU."""
 
 import warnings
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,8 @@ WEIGHT_LEVELS, INPUT_LEVELS = 63, 127
 def use_int8(module: nn.Module, method: str, weight: Tensor, bias: Tensor | None) -> None:
     """Replace a method that gives `inputs @ weight.T + bias`."""
     if weight.numel() < FEWEST_WEIGHTS:
+        by_column = weight.detach().T.contiguous().T  # in which MKL multiplies a few rows faster
+        setattr(module, method, partial(nn.functional.linear, weight=by_column, bias=bias))
         return
     scales = weight.detach().abs().amax(1).clamp(min=1e-12).double() / WEIGHT_LEVELS
     with warnings.catch_warnings(action="ignore"):

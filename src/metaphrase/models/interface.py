@@ -58,7 +58,9 @@ class State:
         """[B, ...] as [R, ...]."""
         if self.seating:
             return per_sentence.index_select(0, self.seating.seats // (len(self.seating.rows) // len(per_sentence)))
-        return per_sentence if rows == len(per_sentence) else per_sentence.repeat_interleave(rows // len(per_sentence), 0)
+        return (
+            per_sentence if rows == len(per_sentence) else per_sentence.repeat_interleave(rows // len(per_sentence), 0)
+        )
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,11 @@ class Steps:
         if self.places is None:
             return torch.stack(tuple(by_step), 1)
         joined = torch.cat(tuple(by_step))
-        return joined.new_zeros(self.shape.numel(), joined.size(1)).index_add(0, self.places, joined).unflatten(0, self.shape)
+        return (
+            joined.new_zeros(self.shape.numel(), joined.size(1))
+            .index_add(0, self.places, joined)
+            .unflatten(0, self.shape)
+        )
 
 
 def repeated_product(weight: Tensor, dtype: torch.dtype) -> Product:

@@ -72,7 +72,9 @@ def _mask(is_hidden: Tensor) -> Tensor:
 
 @lru_cache
 def sinusoids(positions: int, units: int, device: torch.device | None = None) -> Tensor:
-    angles = torch.arange(positions, device=device)[:, None] * 10_000 ** -torch.linspace(0, 1, units // 2, device=device)
+    angles = torch.arange(positions, device=device)[:, None] * 10_000 ** -torch.linspace(
+        0, 1, units // 2, device=device
+    )
     return torch.cat([angles.sin(), angles.cos()], -1)
 
 

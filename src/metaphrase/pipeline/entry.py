@@ -21,6 +21,8 @@ def main(script: str) -> None:
     with clear_exit():
         if sys.argv[1:] == ["--dvc"]:
             _run_for_dvc(stage, root)
+        elif "TORCHELASTIC_RUN_ID" in os.environ:
+            _run_under_torchrun(stage, root)
         else:
             _run_with_hydra(stage, root)
 
@@ -54,6 +56,19 @@ def _run_for_dvc(stage: str, root: Path) -> None:
             finish(job, run, Path(job.settings.run_dir) if job.settings.run_dir else None)
         else:
             run.end("SCHEDULED")  # for the stages still to come
+
+
+def _run_under_torchrun(stage: str, root: Path) -> None:
+    from metaphrase.pipeline.train import follow_leader
+    from metaphrase.training import processes
+
+    processes.join()
+    if processes.rank():
+        follow_leader()
+    else:
+        _run_with_hydra(stage, root)
+        processes.from_leader(None)
+    processes.leave()
 
 
 def _run_with_hydra(stage: str, root: Path) -> None:

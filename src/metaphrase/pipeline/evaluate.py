@@ -90,7 +90,8 @@ def _write_history(path: Path, history: History) -> None:
 def _write_examples(path: Path, translator: Translator, sources: Sequence[str]) -> None:
     """The thesis's table 5.5: the greedy translation, and the beam's five best."""
     greedy, beam = (
-        translator.n_best(sources, SearchSettings(width, width, translator.search.score, exact=True)) for width in (1, EXAMPLE_BEAM)
+        translator.n_best(sources, SearchSettings(width, width, translator.search.score, exact=True))
+        for width in (1, EXAMPLE_BEAM)
     )
     rows = [
         (" ".join(source.split()), f"beam {rank}" if rank else "greedy", each.text, f"{each.score:.3f}")

@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from safetensors.numpy import load_file
 
-from metaphrase.console import say
+from metaphrase.console import console, say
 from metaphrase.corpus.pairs import Pair
 from metaphrase.corpus.prepare import read_part
 from metaphrase.corpus.sizing import Sizing
@@ -27,6 +27,7 @@ from metaphrase.pipeline.job import Job
 from metaphrase.pipeline.settings import Settings
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.tokenizers import Tokenizers
+from metaphrase.training import processes
 from metaphrase.training.batches import Examples
 from metaphrase.training.fit import fit
 from metaphrase.training.loop import History, TrainingRecord
@@ -83,9 +84,22 @@ def _train_one(job: Job) -> tuple[TrainedModel, TrainingRecord]:
     return trained, replace(record, seconds=record.seconds + augmenting)
 
 
+def follow_leader() -> None:
+    """Under `torchrun`, all that the other processes do: take part in each training, until the leader sends None."""
+    keep_freed_memory()
+    console.quiet = True
+    while order := processes.from_leader(cast(tuple[Settings, Material] | None, None)):
+        _train(*order, None)
+
+
 def _train(
-    settings: Settings, material: Material, checkpoint: Path, on_epoch: Callable[[History], None] = lambda _: None
+    settings: Settings,
+    material: Material,
+    checkpoint: Path | None,
+    on_epoch: Callable[[History], None] = lambda _: None,
 ) -> tuple[TrainedModel, TrainingRecord]:
+    if not processes.rank():
+        processes.from_leader((settings, material))
     started, hardware = time.perf_counter(), _hardware(settings)
     settings = _sized(settings, Sizing.of([*material.train, *material.extra]))
     train = Variation(material.train, material.tokenizers, settings.train, settings.seed, material.extra)

@@ -19,7 +19,6 @@ class Batch:
     source_lengths: Tensor  # [B], on the CPU like the next
     target_lengths: Tensor  # [B], with the padding that the loss covers
     counted: Tensor  # the positions in the flattened target that the loss covers
-    tokens: int  # real target tokens
 
 
 class Examples:
@@ -59,4 +58,4 @@ class Examples:
         lengths = real.clamp(unmasked_padding)
         counted = (torch.arange(target.size(1)) < lengths[:, None]).flatten().nonzero()[:, 0]
         source, target, counted = (each.to(device, non_blocking=True) for each in (source, target, counted))
-        return Batch(source, target, source_lengths, lengths, counted, int(real.sum()))
+        return Batch(source, target, source_lengths, lengths, counted)

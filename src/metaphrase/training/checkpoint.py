@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from metaphrase.files import replacing
+from metaphrase.training import processes
 
 SECONDS_BETWEEN_SAVES = 30.0
 
@@ -33,29 +34,28 @@ class Position:
 class Checkpoint:
     def __init__(self, path: Path | None, network: nn.Module, optimizers: list[torch.optim.Optimizer]) -> None:
         self.path, self.network, self.optimizers = path, network, optimizers
-        self.device = next(network.parameters()).device
         self.due_at = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def restore(self) -> Position:
-        if self.path is None or not self.path.exists():
+        packed = processes.from_leader(self.path.read_bytes() if self.path and self.path.exists() else None)
+        if not packed:
             return Position()
-        saved = torch.load(self.path, map_location="cpu", weights_only=True)
+        saved = torch.load(io.BytesIO(packed), map_location="cpu", weights_only=True)
         self.network.load_state_dict(saved["network"])
         for optimizer, state in zip(self.optimizers, saved["optimizers"], strict=True):
             optimizer.load_state_dict(state)
-        torch.set_rng_state(saved["random"])
-        if saved["cuda_random"] is not None and self.device.type == "cuda":
-            torch.cuda.set_rng_state(saved["cuda_random"], self.device)
         return Position(**saved["position"])
 
+    def is_due(self) -> bool:
+        return self.path is not None and time.monotonic() >= self.due_at
+
     def save_if_due(self, position: Position) -> None:
-        if self.path is None or (started := time.monotonic()) < self.due_at:
+        if not (self.path and self.is_due()):
             return
+        started = time.monotonic()
         saved = {
             "network": self.network.state_dict(),
             "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
-            "random": torch.get_rng_state(),
-            "cuda_random": torch.cuda.get_rng_state(self.device) if self.device.type == "cuda" else None,
             "position": vars(position),
         }
         # Through memory, since torch's own writer reports a full disk as an internal error.

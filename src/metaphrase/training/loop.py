@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -14,14 +13,17 @@ from metaphrase.console import progress_bar, say
 from metaphrase.errors import UserError
 from metaphrase.hardware import Hardware
 from metaphrase.models.interface import Network
-from metaphrase.training.batches import Batch, Examples
+from metaphrase.training import processes
+from metaphrase.training.batches import Examples
 from metaphrase.training.checkpoint import Checkpoint, Position
-from metaphrase.training.loss import add_penalty_gradients, clip_gradients, cross_entropy, token_features
-from metaphrase.training.optimizers import build_optimizers, learning_rate
+from metaphrase.training.loss import token_features
+from metaphrase.training.optimizers import learning_rate
 from metaphrase.training.settings import TrainSettings
+from metaphrase.training.update import Update
 from metaphrase.training.variation import Variation
 
 History = list[dict[str, float]]
+STEPS_BETWEEN_READINGS = 50
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ class TrainingRecord:
 class Trainer:
     def __init__(self, network: Network, settings: TrainSettings, hardware: Hardware, seed: int) -> None:
         self.network, self.settings, self.hardware, self.seed = network, settings, hardware, seed
-        self.optimizers = build_optimizers(network, settings, hardware.dtype)
+        self.update = Update(network, settings, hardware)
+        self._unread: list[tuple[Tensor, int]] = []  # each step's loss and tokens
 
     def fit(
         self,
@@ -46,7 +49,7 @@ class Trainer:
     ) -> TrainingRecord:
         """Leave the best weights in the network; with no validation pairs or no patience, the last."""
         settings = self.settings
-        checkpoint = Checkpoint(checkpoint_path, self.network, self.optimizers)
+        checkpoint = Checkpoint(checkpoint_path, self.network, self.update.optimizers)
         position = checkpoint.restore()
         assert settings.epochs is not None
         per_epoch = train.plain.batches_per_epoch(settings)
@@ -62,12 +65,15 @@ class Trainer:
                 examples = train.for_epoch(epoch)
                 plan = examples.plan(settings, per_epoch, (self.seed, epoch))
                 for indices in plan[done:][: steps - position.step]:
-                    position.seconds = time.perf_counter() - started
-                    checkpoint.save_if_due(position)
-                    batch = examples.batch(
-                        np.tile(indices, settings.copies), self.hardware.device, settings.unmasked_padding
-                    )
-                    self._count(position, batch, self._update(batch, position.step / per_epoch))
+                    if checkpoint.is_due() or len(self._unread) >= STEPS_BETWEEN_READINGS:
+                        self._read_losses(position)
+                        position.seconds = time.perf_counter() - started
+                        checkpoint.save_if_due(position)
+                    rate = learning_rate(settings, position.step / per_epoch)
+                    loss = self.update(examples, indices, rate, (self.seed, position.step))
+                    tokens = int(examples.target_lengths[indices].sum())
+                    self._unread.append((loss, tokens))
+                    position.step, position.tokens = position.step + 1, position.tokens + tokens
                     self._average(position, steps)
                     bar.update(task, completed=position.step, description=f"epoch {epoch + 1}")
                 self._end_epoch(position, valid)
@@ -78,22 +84,6 @@ class Trainer:
             torch._foreach_copy_([each.data for each in self.network.parameters()], position.average)
         kept_epoch = position.best_epoch or len(position.history)
         return TrainingRecord(time.perf_counter() - started, position.tokens, kept_epoch, position.history)
-
-    def _update(self, batch: Batch, epochs_done: float) -> Tensor:
-        settings = self.settings
-        with self.hardware.autocast():
-            features, labels = token_features(self.network, batch, settings.teacher_forcing)
-        options = settings.label_smoothing, settings.consistency, self.hardware.dtype
-        loss = cross_entropy(self.network.output, features, labels, *options)
-        self.network.zero_grad()
-        (loss / (len(labels) if settings.loss_per == "token" else len(batch.target))).backward()
-        add_penalty_gradients(self.network, settings)
-        if settings.clip_norm:
-            clip_gradients(self.network, settings.clip_norm)
-        for optimizer in self.optimizers:
-            optimizer.param_groups[0]["lr"] = learning_rate(settings, epochs_done)
-            optimizer.step()
-        return loss.detach()
 
     def _average(self, position: Position, steps: int) -> None:
         """The plain mean of the weights after each of the last steps."""
@@ -107,22 +97,25 @@ class Trainer:
             position.average = [each.to(self.hardware.device) for each in position.average]
             torch._foreach_lerp_(position.average, weights, 1 / count)
 
-    def _count(self, position: Position, batch: Batch, loss: Tensor) -> None:
-        position.step += 1
-        position.tokens += batch.tokens // self.settings.copies
-        position.epoch_tokens += len(batch.counted)
-        position.epoch_loss += float(loss)
-        if not math.isfinite(position.epoch_loss):
-            raise UserError(
-                f"The loss became {position.epoch_loss} at step {position.step:,}. "
-                "Lower train.learning_rate, or set train.clip_norm."
-            )
+    def _read_losses(self, position: Position) -> None:
+        """Not after every step, since reading waits for a GPU; but before every checkpoint."""
+        losses, self._unread = self._unread, []
+        for step, (loss, tokens) in enumerate(losses, position.step - len(losses) + 1):
+            position.epoch_loss += float(loss) * tokens
+            position.epoch_tokens += tokens
+            if not math.isfinite(position.epoch_loss):
+                raise UserError(
+                    f"The loss became {position.epoch_loss} at step {step:,}. "
+                    "Lower train.learning_rate, or set train.clip_norm."
+                )
 
     def _end_epoch(self, position: Position, valid: Examples) -> None:
+        self._read_losses(position)
         figures = {"train_loss": position.epoch_loss / position.epoch_tokens}
         position.epoch_loss, position.epoch_tokens = 0.0, 0
         if len(valid):
-            figures["valid_loss"], figures["valid_teacher_forced_accuracy"] = self._validate(valid)
+            found = processes.from_leader(() if processes.rank() else self._validate(valid))
+            figures["valid_loss"], figures["valid_teacher_forced_accuracy"] = found
         position.history.append(figures)
         say(f"epoch {len(position.history):3}  " + "  ".join(f"{name} {value:.3f}" for name, value in figures.items()))
         if len(valid) and self.settings.patience:
@@ -137,7 +130,8 @@ class Trainer:
         return bool(position.best_epoch) and len(position.history) - position.best_epoch >= patience
 
     @torch.no_grad()
-    def _validate(self, valid: Examples) -> tuple[float, float]:
+    def _validate(self, valid: Examples) -> tuple[float, ...]:
+        """The loss and the accuracy."""
         self.network.eval()
         totals = torch.zeros(2, device=self.hardware.device)
         with self.hardware.autocast():
@@ -146,5 +140,4 @@ class Trainer:
                 logits = self.network.output(features).float()
                 summed = nn.functional.cross_entropy(logits, labels, reduction="sum")
                 totals += torch.stack([summed, (logits.argmax(-1) == labels).sum()])
-        loss, accuracy = (totals / int(valid.target_lengths.sum())).tolist()
-        return loss, accuracy
+        return tuple((totals / int(valid.target_lengths.sum())).tolist())

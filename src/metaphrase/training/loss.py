@@ -8,21 +8,24 @@ from torch import Tensor, nn
 from metaphrase.hardware import ROW_MULTIPLE
 from metaphrase.models.interface import Network, shifted
 from metaphrase.training.batches import Batch
+from metaphrase.training.graphs import Graphs, Passes
 from metaphrase.training.settings import TrainSettings
 
 # A CPU works on so many rows of logits at a time, which then stay in its cache.
 CHUNK_ROWS = 384
 
 
-def token_features(network: Network, batch: Batch, teacher_forcing: float = 1.0) -> tuple[Tensor, Tensor]:
+def token_features(
+    network: Network, batch: Batch, teacher_forcing: float = 1.0, graphs: Graphs | None = None
+) -> tuple[Tensor, Tensor]:
     """Features [N, H] and labels [N] of the batch's counted tokens."""
-    state, inputs = network.encode(batch.source, batch.source_lengths), shifted(batch.target)
+    inputs = shifted(batch.target)
     if teacher_forcing < 1:
         # Scheduled sampling in two passes, which keeps the decoder's calls fused.
         with torch.no_grad(), torch.autocast(inputs.device.type, enabled=False):
             guesses = network.predict(network.encode(batch.source, batch.source_lengths), inputs).output.argmax(-1)
         inputs = torch.where(torch.rand(inputs.shape, device=inputs.device) < teacher_forcing, inputs, shifted(guesses))
-    features = network.decode(state, inputs, batch.target_lengths).output
+    features = graphs(network, batch, inputs) if graphs else Passes(network, batch)(batch.source, inputs)
     return features.flatten(0, 1).index_select(0, batch.counted), batch.target.flatten()[batch.counted]
 
 
@@ -49,11 +52,15 @@ class _CrossEntropy(torch.autograd.Function):
     """Forms its gradients as it goes, and so keeps no logits. torch would make several fp32 copies of [N, V]."""
 
     @staticmethod
-    def forward(context: Any, features: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, *options: float) -> Tensor:
+    def forward(
+        context: Any, features: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, *options: float
+    ) -> Tensor:
         rows = CHUNK_ROWS if features.is_cpu else len(features)
         of_features, of_weight, of_bias = context.gradients = [torch.zeros_like(x) for x in (features, weight, bias)]
         weight, bias, losses = weight.to(features.dtype), bias.to(features.dtype), []
-        for own, own_labels, of_own in zip(*(each.split(rows) for each in (features, labels, of_features)), strict=True):
+        for own, own_labels, of_own in zip(
+            *(each.split(rows) for each in (features, labels, of_features)), strict=True
+        ):
             loss, gradient = _loss_and_gradient(torch.addmm(bias, own, weight.T), own_labels, *options)
             losses.append(loss)
             torch.mm(gradient, weight, out=of_own)

@@ -37,6 +37,7 @@ class TrainSettings:
     patience: int | None = field(default=3, metadata={"ge": 0})
     monitor: Literal["loss", "accuracy"] = "loss"
     freeze_vectors: bool = False
+    cuda_graphs: bool = False
     start_from: str | None = None
     members: int = field(default=1, metadata={"ge": 1})
     partner: str | None = None
