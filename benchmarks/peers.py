@@ -1,52 +1,75 @@
-"""Eole, in an environment of their own."""
+"""Eole and CTranslate2, in an environment of their own."""
 
+import json
 import os
 import re
-import subprocess
+import statistics
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import sentencepiece
 import torch
 import yaml
+from running import WORK, run, write_lines
 
 from metaphrase.corpus.pairs import Pair
-from metaphrase.files import remove, write_text
+from metaphrase.export import export
+from metaphrase.files import remove, write_json, write_text
 from metaphrase.hardware import Hardware
+from metaphrase.model_folder import TrainedModel
 
-ROOT = Path(__file__).resolve().parent.parent
-WORK = ROOT / ".cache" / "benchmarks"
 ENVIRONMENT = Path(os.environ.get("METAPHRASE_PEERS", WORK / "peers"))
 EOLE = "eole==0.6.4"
 # Eole's own list would bring spaCy and much else that it does not use here.
-PACKAGES = f"""torch=={torch.__version__.split("+")[0]} ctranslate2 aiohttp configargparse fastapi
+PACKAGES = f"""torch=={torch.__version__.split("+")[0]} ctranslate2==4.9.5 aiohttp configargparse fastapi
     huggingface_hub numpy pandas pyahocorasick pydantic pyonmttok pyyaml rapidfuzz requests rich sacrebleu safetensors
     sentencepiece six subword-nmt tensorboard tokenizers torch-optimi uvicorn waitress"""
-REPORT_EVERY = 25
+HARDWARE = Hardware.choose()
 
-MODEL = {
-    "architecture": "transformer",
-    "hidden_size": 256,
-    "heads": 4,
-    "transformer_ff": 512,
-    "share_embeddings": True,
-    "share_decoder_embeddings": True,
-    "embeddings": {"word_vec_size": 256, "position_encoding_type": "SinusoidalInterleaved"},
-    "encoder": {"layers": 3},
-    "decoder": {"layers": 2},
+# Eole's side of conf/row/eole_*.yaml.
+MODELS = {
+    "transformer": {
+        "architecture": "transformer",
+        "hidden_size": 256,
+        "heads": 4,
+        "transformer_ff": 512,
+        "share_embeddings": True,
+        "share_decoder_embeddings": True,
+        "embeddings": {"word_vec_size": 256, "position_encoding_type": "SinusoidalInterleaved"},
+        "encoder": {"layers": 3},
+        "decoder": {"layers": 2},
+    },
+    "rnn": {
+        "architecture": "custom",
+        "hidden_size": 512,
+        "input_feed": 1,
+        "embeddings": {"word_vec_size": 100},
+        "encoder": {"encoder_type": "brnn", "layers": 1},
+        "decoder": {"decoder_type": "rnn", "layers": 1, "global_attention": "mlp"},
+    },
 }
-# Noam's schedule, with a peak of 0.0015.
-OPTIMISER = {"decay_method": "noam", "learning_rate": 0.34, "warmup_steps": 200, "adam_beta2": 0.98, "max_grad_norm": 0}
+NOAM = {"decay_method": "noam", "learning_rate": 0.48, "warmup_steps": 400, "adam_beta2": 0.98, "max_grad_norm": 0}
+TRAINING = {
+    "transformer": {"batch_type": "tokens", "batch_size": 2000, **NOAM},
+    "rnn": {"batch_type": "sents", "batch_size": 64, "learning_rate": 0.002, "max_grad_norm": 5},
+}
 
 
-def run(*command: object, folder: Path = ROOT) -> str:
-    WORK.mkdir(parents=True, exist_ok=True)
-    done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, encoding="utf-8")
-    if done.returncode:
-        sys.exit(f"{command[0]} failed:\n{done.stderr[-3000:]}")
-    return done.stdout + done.stderr
+@dataclass(frozen=True)
+class Training:
+    tokens_per_second: float
+    seconds: float
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Decoding:
+    translations: list[str]
+    per_second: float
+    milliseconds_for_one: float = 0
 
 
 def program(name: str) -> Path:
@@ -59,20 +82,31 @@ def program(name: str) -> Path:
     return programs / name
 
 
-def write_lines(path: Path, lines: Sequence[str]) -> Path:
-    write_text(path, "".join(f"{line}\n" for line in lines))
-    return path
+def ctranslate2(model: Path, sentences: Sequence[str], singles: Sequence[str]) -> Decoding:
+    """With our model's weights. Its times leave out tokenising, which ours include."""
+    trained, folder = TrainedModel.load(model), WORK / "ctranslate2"
+    remove(folder)
+    export(trained, folder, "int8")
+    source, target = trained.tokenizers.source, trained.tokenizers.target
+    masked, alone = ([source.mask(sentence) for sentence in part] for part in (sentences, singles))
+    order: dict[str, Any] = {"threads": torch.get_num_threads(), "device": HARDWARE.device.type}
+    order["sources"], order["singles"] = ([source.split(each.text) for each in part] for part in (masked, alone))
+    # It has one limit for all outputs: ours for a source that is longer than nine in ten.
+    order["limit"] = trained.lengths.output_limit(round(statistics.quantiles(map(len, order["sources"]), n=10)[-1]))
+    write_json(folder / "order.json", order)
+    done = run(program("python"), Path(__file__).with_name("ctranslate2_run.py"), folder, folder / "order.json")
+    found, seconds, for_one = json.loads(done.lines[-1][1])
+    translations = [each.restore(target.join(tokens)) for each, tokens in zip(masked, found, strict=True)]
+    return Decoding(translations, len(sentences) / seconds, 1000 * for_one)
 
 
 class Eole:
-    """A Transformer, in a folder of its own."""
+    """One model, in a folder of its own. Times are those that Eole reports, which leave out its start."""
 
-    def __init__(self, name: str) -> None:
-        self.folder = WORK / name
-        self.hardware = Hardware.choose()
+    def __init__(self, name: str, architecture: str) -> None:
+        self.folder, self.architecture = WORK / name, architecture
 
-    def train(self, train: Sequence[Pair], steps: int, subwords: int, batch_tokens: int) -> int:
-        """Gives the seconds that Eole reports."""
+    def train(self, train: Sequence[Pair], steps: int, subwords: int = 4000, **changes: Any) -> Training:
         remove(self.folder)
         self.folder.mkdir(parents=True)
         files = [write_lines(self.folder / f"train.{n}", [pair[n] for pair in train]) for n in (0, 1)]
@@ -85,12 +119,13 @@ class Eole:
             normalization_rule_name="identity",
             minloglevel=2,
         )
-        write_text(self.folder / "eole.yaml", yaml.safe_dump(self._config(steps, batch_tokens)))
+        write_text(self.folder / "eole.yaml", yaml.safe_dump(self._config(steps, changes)))
         run(program("eole"), "build_vocab", "-config", "eole.yaml", "-n_sample", -1, folder=self.folder)
-        printed = run(program("eole"), "train", "-config", "eole.yaml", folder=self.folder)
-        return int(re.findall(r"tok/s;\s+(\d+) sec", printed)[-1])
+        done = run(program("eole"), "train", "-config", "eole.yaml", folder=self.folder)
+        rates, seconds = zip(*re.findall(r"/\s*(\d+) tok/s;\s+(\d+) sec", done.printed), strict=True)
+        return Training(statistics.median(map(int, rates[1:])), int(seconds[-1]), done.megabytes)
 
-    def translate(self, sentences: Sequence[str]) -> list[str]:
+    def translate(self, sentences: Sequence[str]) -> Decoding:
         options = {
             "model_path": "model",
             "src": write_lines(self.folder / "input.txt", sentences),
@@ -103,20 +138,20 @@ class Eole:
             "self_attn_backend": "pytorch",
         }
         flags = [each for name, value in options.items() for each in (f"-{name}", value)]
-        on_gpu = ["-gpu_ranks", 0] * (self.hardware.device.type == "cuda")
-        run(program("eole"), "predict", *flags, *on_gpu, folder=self.folder)
-        return (self.folder / "output.txt").read_text(encoding="utf-8").split("\n")[:-1]
+        on_gpu = ["-gpu_ranks", 0] * (HARDWARE.device.type == "cuda")
+        done = run(program("eole"), "predict", "-report_time", *flags, *on_gpu, folder=self.folder)
+        seconds = sum(map(float, re.findall(r"time[\w ]* \(s\): ([\d.]+)", done.printed)))
+        translations = (self.folder / "output.txt").read_text(encoding="utf-8").split("\n")[:-1]
+        return Decoding(translations, len(sentences) / seconds)
 
-    def _config(self, steps: int, batch_tokens: int) -> dict[str, Any]:
+    def _config(self, steps: int, changes: dict[str, Any]) -> dict[str, Any]:
         """Eole is fastest with bf16 weights and no autocast where bf16 is native, and otherwise in fp32."""
         training = {
             "model_path": "model",
             "train_steps": steps,
             "save_checkpoint_steps": steps,
-            "compute_dtype": "bf16" if self.hardware.dtype == torch.bfloat16 else "fp32",
-            "gpu_ranks": [0] * (self.hardware.device.type == "cuda"),
-            "batch_type": "tokens",
-            "batch_size": batch_tokens,
+            "compute_dtype": "bf16" if HARDWARE.dtype == torch.bfloat16 else "fp32",
+            "gpu_ranks": [0] * (HARDWARE.device.type == "cuda"),
             "use_amp": False,
             "num_workers": 0,
             "bucket_size": 16384,
@@ -135,10 +170,10 @@ class Eole:
             "src_vocab": "vocabulary.txt",
             "share_vocab": True,
             "overwrite": True,
-            "report_every": REPORT_EVERY,
+            "report_every": steps // (10 if steps % 10 == 0 else 3),
             "transforms": ["sentencepiece"],
             "transforms_configs": {"sentencepiece": subwords},
             "data": {"corpus_1": {"path_src": "train.0", "path_tgt": "train.1"}},
-            "model": MODEL,
-            "training": training | OPTIMISER,
+            "model": MODELS[self.architecture],
+            "training": training | TRAINING[self.architecture] | changes,
         }

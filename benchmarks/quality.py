@@ -2,16 +2,14 @@
 
 import sys
 
-from peers import ROOT, WORK, Eole, run
+from ours import Project
+from peers import Eole
+from running import WORK
 
-from metaphrase.corpus.prepare import read_part
 from metaphrase.corpus.sizing import Sizing
 from metaphrase.evaluation.metrics import Outputs
 from metaphrase.evaluation.significance import bleu_margin, paired_bootstrap
-from metaphrase.files import read_json
-from metaphrase.pipeline.compose import compose
-from metaphrase.pipeline.job import Job
-from metaphrase.run_folder import METRICS, read_outputs
+from metaphrase.run_folder import read_outputs
 
 CORPORA = {
     "ecdc": "data=ecdc",
@@ -20,18 +18,18 @@ CORPORA = {
 }
 # Eole takes a fixed number of steps, and its batches grow with the corpus.
 STEPS, CHARACTERS_TO_A_BATCH_TOKEN = 1000, 100
+SCHEDULE = {"learning_rate": 0.34, "warmup_steps": 200}  # the same peak, sooner
 
 
 def compare(name: str, changes: list[str]) -> str:
     settings, folder = ["model=transformer", *CORPORA[name].split(), *changes], WORK / f"metaphrase-{name}"
-    run(sys.executable, "stages/train.py", *settings, f"run_dir='{folder}'")
-    ours, our_seconds = read_outputs(folder), read_json(folder / METRICS)["train_seconds"]
+    project, eole = Project(), Eole(f"eole-{name}", "transformer")
+    our_seconds, ours = project.train(folder, *settings).seconds, read_outputs(folder)
 
-    prepared = Job(ROOT, compose(ROOT, settings)).folder("preprocess")
-    train, test, eole = read_part(prepared, "train"), read_part(prepared, "test"), Eole(f"eole-{name}")
+    train, test = project.part("train", *settings), project.part("test", *settings)
     batch_tokens = sum(len(pair.target) for pair in train) // CHARACTERS_TO_A_BATCH_TOKEN
-    their_seconds = eole.train(train, STEPS, Sizing.of(train).subwords, batch_tokens)
-    theirs = Outputs.group(test, eole.translate([pair.source for pair in test]))
+    their_seconds = eole.train(train, STEPS, Sizing.of(train).subwords, batch_size=batch_tokens, **SCHEDULE).seconds
+    theirs = Outputs.group(test, eole.translate([pair.source for pair in test]).translations)
 
     cells = [
         f"{each.bleu().value:.1f} ± {bleu_margin(each):.1f} | {each.chrf().value:.1f} | {seconds:.0f}"
