@@ -8,7 +8,7 @@ from running import WORK
 
 from metaphrase.corpus.sizing import Sizing
 from metaphrase.evaluation.metrics import Outputs
-from metaphrase.evaluation.significance import bleu_margin, paired_bootstrap
+from metaphrase.evaluation.significance import paired_bootstrap, shown
 from metaphrase.run_folder import read_outputs
 
 CORPORA = {
@@ -32,7 +32,7 @@ def compare(name: str, changes: list[str]) -> str:
     theirs = Outputs.group(test, eole.translate([pair.source for pair in test]).translations)
 
     cells = [
-        f"{each.bleu().value:.1f} ± {bleu_margin(each):.1f} | {each.chrf().value:.1f} | {seconds:.0f}"
+        f"{shown(each.bleu())} | {each.chrf().value:.1f} | {seconds:.0f}"
         for each, seconds in ((theirs, their_seconds), (ours, our_seconds))
     ]
     return f"| {name} | {len(train):,} | {' | '.join(cells)} | {paired_bootstrap(theirs, [ours])[0]:.3f} |"

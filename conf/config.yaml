@@ -13,6 +13,7 @@ defaults:
   - sweep: null
   - row: null
   - params_row
+  - launcher: null
   - override hydra/job_logging: disabled
 
 hydra:

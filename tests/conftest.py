@@ -1,13 +1,30 @@
+import io
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from metaphrase import cli
+
 ROOT = Path(__file__).parent.parent
-PROJECT = ("conf", "sample", "src", "stages", ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore", "dvc.yaml")
+PROJECT = (
+    "conf",
+    "sample",
+    "src",
+    "stages",
+    ".dvc/config",
+    ".dvc/.gitignore",
+    ".dvcignore",
+    ".gitignore",
+    "dvc.yaml",
+    "pyproject.toml",
+)
+STORED = ROOT / "tests" / "stored" / "format-1"
+TRAIN = "python stages/train.py"
 TINY = """\
 data: {name: sample, max_pairs: 200, max_test_sources: 40}
 model: {units: 16, embedding: 8}
@@ -15,6 +32,12 @@ vectors: {epochs: 1}
 train: {epochs: 2}
 decode: {beam: null}
 """
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 class Project:
@@ -57,11 +80,15 @@ class Project:
         assert old in text
         (self.root / name).write_text(text.replace(old, new), encoding="utf-8")
 
+    def in_every_process(self, script):
+        """Python runs it as each process starts."""
+        shutil.copy(ROOT / "tests" / script, self.root / "src" / "sitecustomize.py")
+
     def mlflow(self):
         os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
         from mlflow import MlflowClient
 
-        return MlflowClient(f"sqlite:///{self.root / 'mlflow.db'}")
+        return MlflowClient(self.environment.get("MLFLOW_TRACKING_URI", f"sqlite:///{self.root / 'mlflow.db'}"))
 
     def tracked(self):
         client = self.mlflow()
@@ -91,3 +118,14 @@ def page():
         browser = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
         yield browser.new_page(viewport={"width": 1600, "height": 900})
         browser.close()
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    def run(*arguments, given=b""):
+        monkeypatch.setattr(sys, "argv", ["metaphrase", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given)))
+        cli.main()
+        return capsys.readouterr()
+
+    return run

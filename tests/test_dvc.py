@@ -80,3 +80,14 @@ def test_a_new_folder_runs_the_pipeline_and_notices_changed_code(project, tmp_pa
     assert "BLEU" in project.run(f"cd '{folder}' && dvc repro")
     project.edit("src/metaphrase/console.py", "Messages", "Changed messages")
     assert "installed_code" in project.run(f"cd '{folder}' && dvc repro -q configure && dvc status")
+
+
+def test_a_second_clone_pulls_the_model_and_the_results_without_training(project, tmp_path_factory):
+    remote, clone = tmp_path_factory.mktemp("remote"), tmp_path_factory.mktemp("clone")
+    project.run(f"dvc remote add -d storage {remote} && git commit -qm remote .dvc/config && dvc push")
+    printed = project.run(f"git clone -q . {clone} && cd {clone} && export PYTHONPATH=src && dvc pull && dvc repro")
+    assert stages_run(printed) == []
+    for name in ("metrics.json", "model/weights-0.safetensors"):
+        assert (clone / "outputs/evaluate" / name).read_bytes() == (
+            project.root / "outputs/evaluate" / name
+        ).read_bytes()

@@ -7,7 +7,7 @@ import pytest
 from metaphrase.corpus.pairs import Pair
 from metaphrase.text import alignment
 from metaphrase.text.alignment import align
-from metaphrase.text.glossary import HINT, build_glossary, held_out_hints, with_hints
+from metaphrase.text.glossary import HINT, build_glossary, count_translations, held_out_hints, with_hints
 from metaphrase.text.placeholders import PLACEHOLDERS
 from metaphrase.text.settings import TextSettings
 from metaphrase.text.tokenizers import Tokenizers
@@ -23,6 +23,11 @@ PAIRS = [
 SUBWORDS = Tokenizers.learn(PAIRS, TextSettings("subwords", 200))
 
 
+def glossary_of(pairs, most_occurrences):
+    aligned = align(pairs)
+    return build_glossary(aligned, count_translations(aligned), most_occurrences)
+
+
 def linked(pair):
     return {pair.source[ours]: pair.target[theirs] for ours, theirs in pair.links}
 
@@ -36,7 +41,7 @@ def test_words_are_linked_across_a_change_of_order_also_one_seen_once(cells, mon
 
 
 def test_a_rare_word_is_hinted_a_common_one_is_not_and_an_unseen_form_takes_its_stems_hint():
-    glossary = build_glossary(align(PAIRS), most_occurrences=3)
+    glossary = glossary_of(PAIRS, most_occurrences=3)
     assert (
         with_hints("A red book, pencils, 3 cats", glossary) == f"A red book{HINT} livre, pencils{HINT} crayon, 3 cats"
     )
@@ -44,7 +49,7 @@ def test_a_rare_word_is_hinted_a_common_one_is_not_and_an_unseen_form_takes_its_
 
 def test_a_held_out_hint_comes_from_other_sources_only():
     aligned = align([*PAIRS, Pair("A red pencil!", "un crayon rouge!")])
-    hints = held_out_hints(aligned, build_glossary(aligned, 3))
+    hints = held_out_hints(aligned, counts := count_translations(aligned), build_glossary(aligned, counts, 3))
     assert (hints[0], hints[-1]) == ({5: f"{HINT} livre"}, {5: ""})
 
 
@@ -69,8 +74,8 @@ def test_words_with_vowel_signs_get_hints_and_clauses_without_spaces_give_none()
         [Pair("किताब", "book"), Pair("पानी", "water")] * 2,
         [Pair("Run", "你快跑吧"), Pair("Sit", "请坐下")] * 2,
     )
-    assert with_hints("किताब", build_glossary(align(hindi), 9)) == f"किताब{HINT} book"
-    assert build_glossary(align(chinese), 9) == {}
+    assert with_hints("किताब", glossary_of(hindi, 9)) == f"किताब{HINT} book"
+    assert glossary_of(chinese, 9) == {}
 
 
 def test_made_up_pairs_leave_the_glossary_alone_so_that_members_of_an_ensemble_agree():

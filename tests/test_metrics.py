@@ -1,13 +1,14 @@
 import math
 
 import pytest
+from sacrebleu.metrics import BLEU
 
 from metaphrase.corpus.pairs import Pair
 from metaphrase.errors import UserError
 from metaphrase.evaluation import metrics
 from metaphrase.evaluation.metrics import Outputs
 from metaphrase.evaluation.significance import bleu_margin, paired_bootstrap, student_interval
-from metaphrase.search.forced import Forced
+from metaphrase.search.forced import Forced, perplexity, teacher_forced_accuracy
 
 SENTENCES = [Pair(f"source {n}", f"this is sentence number {n}") for n in range(40)]
 
@@ -37,7 +38,7 @@ def test_accuracy_is_right_words_in_position_over_predicted_words():
 
 def test_perplexity_and_forced_accuracy_are_per_token():
     forced = [Forced(3 * math.log(0.5), 3, 3), Forced(math.log(0.5), 1, 0)]
-    assert (metrics.perplexity(forced), metrics.teacher_forced_accuracy(forced)) == pytest.approx((2, 0.75))
+    assert (perplexity(forced), teacher_forced_accuracy(forced)) == pytest.approx((2, 0.75))
 
 
 def test_the_oracle_picks_the_entry_nearest_a_reference():
@@ -51,8 +52,10 @@ def test_bleu_by_length_scores_each_length_apart():
 
 
 def test_only_a_system_whose_sentences_vary_has_a_margin():
-    assert bleu_margin(system(40)) == pytest.approx(0, abs=1e-4)
-    assert 5 < bleu_margin(system(20)) < 25
+    assert bleu_margin(system(40).bleu()) == pytest.approx(0, abs=1e-4)
+    half = system(20)
+    theirs = BLEU().corpus_score(half.hypotheses, half.reference_streams(), n_bootstrap=1000)
+    assert 5 < bleu_margin(half.bleu()) == pytest.approx(theirs._ci, abs=0.01)
 
 
 def test_the_paired_bootstrap_tells_a_large_difference_from_a_small_one_and_from_none():

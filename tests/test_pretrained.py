@@ -94,11 +94,11 @@ def test_a_checkpoint_gives_the_probabilities_that_transformers_gives_also_step_
         loss = model(**theirs(prompt + pair.source, text_target=pair.target, return_tensors="pt")).loss
         assert -forced.log_probability / forced.tokens == pytest.approx(loss.item(), abs=1e-4)
 
-    found = beam_search(network, padded(sources), torch.tensor([5, 7]), SearchSettings(3, score="sum"))
-    best = [ids[: ids.index(END) + 1] for ids in found.tokens[:, 0].tolist()]
+    found = beam_search(network, padded(sources), [5, 7], SearchSettings(3, score="sum"))
+    best = [own[0].tokens for own in found]
     forced = [each.log_probability for each in force(network, sources, best, CPU.device)]
-    assert found.scores[:, 0].tolist() == pytest.approx(forced, abs=1e-3)
-    assert network.predict(network.encode(padded(sources)), shifted(padded(targets))).attention.ndim == 3
+    assert [own[0].score for own in found] == pytest.approx(forced, abs=1e-3)
+    assert network.predict(network.encode(padded(sources)), shifted(padded(targets))).attention().ndim == 3
 
 
 def test_fine_tuning_is_a_run_like_any_other_and_its_folder_needs_no_checkpoint(project):

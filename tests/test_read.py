@@ -167,7 +167,10 @@ def test_ambiguous_columns_need_the_setting(read):
     with pytest.raises(UserError, match=r"data\.columns or --columns"):
         read("a.tsv", text)
     assert pairs(read("a.tsv", text, columns=(2, 3))) == [("Go.", "Πάμε."), ("Run!", "Τρέξε!")]
-    assert pairs(read("a.tsv", "a\tb\tc\n" + text, columns=("C", "a"))) == [("Πάμε.", "Geh."), ("Τρέξε!", "Lauf!")]
+    assert pairs(read("a.tsv", "a\tb\tc\n" + text, columns=("C", "a"), source="el", target="de")) == [
+        ("Πάμε.", "Geh."),
+        ("Τρέξε!", "Lauf!"),
+    ]
 
 
 @pytest.mark.parametrize("columns", [(0, 1), (1, 3), (1, 1), ("en", "fr")])

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 import requests
+from conftest import STORED
 from libretranslatepy import LibreTranslateAPI
 from playwright.sync_api import expect
-from test_translator import STORED
 from toys import COUNTING, train_toy
 
 from metaphrase import Pair, Translator

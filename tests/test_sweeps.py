@@ -3,23 +3,14 @@
 import json
 import os
 import signal
-import socket
-import time
 
 import pytest
+from conftest import TRAIN, free_port
 from playwright.sync_api import expect
-
-TRAIN = "python stages/train.py"
 
 
 def trainings(printed):
     return printed.count("parameters, on")
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @pytest.fixture(scope="module")
@@ -136,25 +127,3 @@ def test_a_run_that_missed_mlflow_is_whole_and_can_be_logged_later(swept):
     swept.run("metaphrase log runs/missed runs/missed")
     [run] = (run for run in swept.tracked() if run.data.params["seed"] == "9")
     assert run.info.status == "FINISHED"
-
-
-def test_a_killed_training_shows_its_curve_and_resumes_to_the_same_weights_in_one_run(project):
-    project.edit("src/metaphrase/training/checkpoint.py", "SAVES = 30.0", "SAVES = 0.05")
-    command = f"exec {TRAIN} train.epochs=80 train.patience=null run_dir=out"
-    process = project.start(command)
-    next(line for line in process.stdout if line.startswith("epoch  20"))
-    time.sleep(0.05)
-    process.kill()
-    process.communicate()
-    assert "valid_loss" in project.tracked()[0].data.metrics
-
-    assert "Resuming" in project.run(command)
-    [run] = project.tracked()
-    assert run.info.status == "FINISHED"
-    assert [point.step for point in project.mlflow().get_metric_history(run.info.run_id, "train_loss")] == [
-        *range(1, 81)
-    ]
-    assert not list((project.root / ".cache/unfinished").iterdir())
-    assert trainings(project.run(f"metaphrase clear && {command}2")) == 1
-    resumed, unbroken = ((project.root / name / "model/weights-0.safetensors").read_bytes() for name in ("out", "out2"))
-    assert resumed == unbroken

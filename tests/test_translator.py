@@ -1,36 +1,22 @@
-import io
 import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from conftest import STORED
 from toys import COUNTING, train_toy
 
-from metaphrase import Translator, cli
+from metaphrase import Translator
 from metaphrase.corpus.pairs import Pair
 from metaphrase.errors import UserError
 from metaphrase.search.n_best import Translation, from_moses, to_moses
 from metaphrase.search.settings import SearchSettings
 
-STORED = Path(__file__).parent / "stored" / "format-1"
-
 
 @pytest.fixture(scope="module")
 def translator():
     return Translator.load(STORED, precision="fp32")
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def run(*arguments, given=b""):
-        monkeypatch.setattr(sys, "argv", ["metaphrase", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given)))
-        cli.main()
-        return capsys.readouterr()
-
-    return run
 
 
 def test_a_model_stored_in_format_1_still_translates(translator):

@@ -1,7 +1,7 @@
 # @package _global_
 # What the rows of the slides' tables share: English to French, at a size that two cores can train.
 data: {source: en, target: fr, max_pairs: 30000, max_test_sources: 1000}
-text: {vocabulary: 5000} # the paper, too, keeps only the commonest words
+text: {vocabulary: 5000, placeholders: false} # the paper, too, keeps only the commonest words, and copies none
 # The paper's ±0.08 and batches of 128 suit 1,000 cells and 12 million pairs; here they leave the model untrained.
 model: {uniform_init: 0.16}
 train: {batch_size: 64}

@@ -1,7 +1,7 @@
 # @package _global_
 # Sutskever's training: uniform initial weights, and clipped SGD whose rate halves every half epoch after the fifth.
 recipe: sutskever
-text: {tokens: words}
+text: {tokens: words, placeholders: true}
 model: {uniform_init: 0.08, tie_embeddings: false}
 vectors: {name: none, source: none, target: none}
 train:

@@ -1,7 +1,7 @@
 # @package _global_
 # As published: word tokens, word vectors, Adam at 0.01, batches of 64, a stop after three poor epochs.
 recipe: thesis
-text: {tokens: words}
+text: {tokens: words, placeholders: false}
 vectors: {name: corpus, source: corpus, target: corpus}
 model: {uniform_init: null, tie_embeddings: false}
 train:

@@ -1,7 +1,7 @@
 # @package _global_
 # What wins on a small corpus, for any architecture. A null is sized to the corpus and the architecture.
 recipe: tuned
-text: {tokens: subwords, vocabulary: null}
+text: {tokens: subwords, vocabulary: null, placeholders: true}
 vectors: {name: none, source: none, target: none}
 model:
   units: null

@@ -45,19 +45,11 @@ def translate(options: argparse.Namespace) -> None:
 
 
 def evaluate(options: argparse.Namespace) -> None:
-    from metaphrase.evaluation.metrics import Outputs, accuracy
-    from metaphrase.evaluation.significance import bleu_margin
+    from metaphrase.evaluation.scores import main_scores
 
     translator = _load(options)
     pairs = _read_pairs(options.corpus, *translator.languages, options)
-    translations = translator.translate([pair.source for pair in pairs])
-    outputs = Outputs.group(pairs, translations)
-    scores = {
-        "bleu": outputs.bleu().value,
-        "bleu_margin": bleu_margin(outputs),
-        "chrf": outputs.chrf().value,
-        "accuracy": accuracy([pair.target for pair in pairs], translations),
-    }
+    scores, _ = main_scores(pairs, translator.translate([pair.source for pair in pairs]))
     _write(json.dumps({name: round(value, 4) for name, value in scores.items()}) + "\n")
 
 
@@ -84,7 +76,7 @@ def rescore(options: argparse.Namespace) -> None:
     from metaphrase.corpus.pairs import Pair, normalise
     from metaphrase.corpus.streams import read_lines
     from metaphrase.evaluation.metrics import Outputs, oracle
-    from metaphrase.evaluation.significance import bleu_margin
+    from metaphrase.evaluation.significance import shown
     from metaphrase.search.n_best import from_moses, ranked
 
     sources = read_lines(options.sources, options.encoding)
@@ -100,18 +92,18 @@ def rescore(options: argparse.Namespace) -> None:
         rescored = Outputs.group(pairs, [best.text for best, *_ in after])
         given = Outputs.group(pairs, [ranked(listed)[0].text for listed in before])
         for name, outputs in {"before": given, "after": rescored, "oracle": oracle(rescored, texts)}.items():
-            print(f"BLEU {name}: {outputs.bleu().value:.1f} ± {bleu_margin(outputs):.1f}", file=sys.stderr)
+            print(f"BLEU {name}: {shown(outputs.bleu())}", file=sys.stderr)
 
 
 def compare(options: argparse.Namespace) -> None:
-    from metaphrase.evaluation.significance import bleu_margin, paired_bootstrap
+    from metaphrase.evaluation.significance import paired_bootstrap, shown
     from metaphrase.run_folder import read_outputs, require_run
 
     folders = [options.baseline, *options.runs]
     outputs = [read_outputs(require_run(folder)) for folder in folders]
     verdicts = ["baseline", *(f"p = {p_value:.3f}" for p_value in paired_bootstrap(outputs[0], outputs[1:]))]
     for folder, each, verdict in zip(folders, outputs, verdicts, strict=True):
-        _write(f"{folder}\tBLEU {each.bleu().value:.1f} ± {bleu_margin(each):.1f}\t{verdict}\n")
+        _write(f"{folder}\tBLEU {shown(each.bleu())}\t{verdict}\n")
 
 
 def report(options: argparse.Namespace) -> None:
@@ -172,8 +164,10 @@ def _folders(models: list[str]) -> Iterator[list[Path]]:
 
 
 def _load(options: argparse.Namespace) -> "Translator":
+    from metaphrase.hardware import keep_freed_memory
     from metaphrase.translator import Translator
 
+    keep_freed_memory()
     with _folders(options.models) as folders:
         translator = Translator.load(*folders, device=options.device, precision=options.precision)
     given = {key: value for key in vars(translator.search) if (value := getattr(options, key, None)) is not None}

@@ -1,5 +1,6 @@
 """Hashing files, and writing them so that no reader sees half of one."""
 
+import glob
 import hashlib
 import json
 import shutil
@@ -51,6 +52,13 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Delete what a killed `replacing` has left. No other process may be writing `path`."""
+    for ending in ("draft", "old"):
+        for left in path.resolve().parent.glob(f".{glob.escape(path.resolve().name)}.{'?' * 8}.{ending}"):
+            remove(left)
 
 
 @contextmanager

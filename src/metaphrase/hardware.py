@@ -2,11 +2,8 @@
 
 import ctypes
 import platform
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
 
@@ -14,10 +11,6 @@ from metaphrase.errors import UserError
 
 # oneDNN compiles and keeps a kernel for every shape of product that it meets, so rows are rounded up to this.
 ROW_MULTIPLE = 32
-MOST_WORKERS = 8  # more would mostly wait for Python's lock
-
-Work = TypeVar("Work")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -47,20 +40,6 @@ class Hardware:
         on_gpu = self.device.type == "cuda"
         name = torch.cuda.get_device_name(self.device) if on_gpu else f"{torch.get_num_threads()} CPU threads"
         return f"{name}, {str(self.dtype).removeprefix('torch.')}"
-
-
-def one_thread_each(run: Callable[[Work], Result], works: Sequence[Work]) -> list[Result]:
-    """Side by side on the CPU's cores, which is faster than sharing out every small operation among them."""
-    threads = torch.get_num_threads()
-    if min(threads, len(works)) < 2:
-        return list(map(run, works))
-    workers = min(threads, len(works), MOST_WORKERS)
-    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,))
-    try:
-        return list(pool.map(run, works))
-    finally:
-        pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)  # which is also the number that new threads start with
 
 
 def keep_freed_memory() -> None:

@@ -63,8 +63,11 @@ class TrainedModel:
         folder.mkdir(parents=True)
         self.tokenizers.save(folder)
         for number, (_, model) in enumerate(self.members):
-            # On a GPU, cuDNN makes an LSTM's weights views of one buffer, which safetensors refuses.
-            save_model(model.cpu(), str(folder / f"weights-{number}.safetensors"))
+            try:
+                # On a GPU, cuDNN makes an LSTM's weights views of one buffer, which safetensors refuses.
+                save_model(model.cpu(), str(folder / f"weights-{number}.safetensors"))
+            except SafetensorError as error:  # which is how it reports a full disk
+                raise OSError(str(error)) from error
         description = {
             "format": FORMAT,
             "source_language": self.source_language,
@@ -95,6 +98,10 @@ def find_model(folder: Path) -> Path:
     raise UserError(f"{folder} is no model folder: it has no {DESCRIPTION}. `dvc repro` writes outputs/evaluate/model.")
 
 
+def member_settings(folder: Path) -> list[ModelSettings]:
+    return [ModelSettings(**fields) for fields in read_json(folder / DESCRIPTION)["members"]]
+
+
 def _load(given: Path) -> TrainedModel:
     folder = find_model(given)
     try:
@@ -105,8 +112,7 @@ def _load(given: Path) -> TrainedModel:
             )
         tokenizers = Tokenizers.load(folder)
         members = []
-        for number, fields in enumerate(description["members"]):
-            settings = ModelSettings(**fields)
+        for number, settings in enumerate(member_settings(folder)):
             with torch.random.fork_rng(devices=[]):
                 model = build_model(settings, tokenizers)
             load_model(model, folder / f"weights-{number}.safetensors")

@@ -7,7 +7,7 @@ from pathlib import Path
 from metaphrase.corpus.pairs import Pair
 from metaphrase.errors import UserError
 from metaphrase.evaluation.metrics import Outputs
-from metaphrase.files import read_json, replacing, write_text
+from metaphrase.files import read_json, remove_drafts, replacing, write_text
 
 CONFIG = "config.yaml"
 METRICS = "metrics.json"
@@ -64,5 +64,6 @@ def publish(finished: Path, folder: Path) -> None:
     if is_whole and (folder / RECORD).read_bytes() == (finished / RECORD).read_bytes():
         return
     require_replaceable(folder)
+    remove_drafts(folder)
     with replacing(folder) as draft:
         shutil.copytree(finished, draft)

@@ -13,16 +13,17 @@ import torch
 from metaphrase.corpus.pairs import Pair, normalise
 from metaphrase.errors import UserError
 from metaphrase.files import read_json, write_json
-from metaphrase.hardware import Hardware, one_thread_each
+from metaphrase.hardware import Hardware
 from metaphrase.model_folder import TrainedModel, find_model
 from metaphrase.models.interface import Model, shifted
+from metaphrase.search.batching import in_batches
 from metaphrase.search.beam import Hypothesis, beam_search
 from metaphrase.search.forced import Forced, force
 from metaphrase.search.minimum_risk import by_agreement
 from metaphrase.search.n_best import Translation, ranked
 from metaphrase.search.settings import SearchSettings
 from metaphrase.text.glossary import HINT
-from metaphrase.text.padding import by_length, padded
+from metaphrase.text.padding import padded
 from metaphrase.text.placeholders import Masked
 from metaphrase.text.segments import segments
 from metaphrase.text.tokenizer import END, SPECIAL_TOKENS
@@ -141,17 +142,15 @@ class Translator:
         masked = [self.tokenizers.source.mask(sentence) for sentence in sentences]
         sources = self.tokenizers.source.encode(each.text for each in masked)
 
-        def translate(group: list[int]) -> dict[int, list[Translation]]:
+        def translate(group: list[int]) -> list[list[Translation]]:
             source = padded([sources[index] for index in group]).to(self.device)
             found = beam_search(model, source, [self.lengths.output_limit(len(sources[i])) for i in group], search)
-            return {index: self._chosen(masked[index], own, search) for index, own in zip(group, found, strict=True)}
+            return [self._chosen(masked[index], own, search) for index, own in zip(group, found, strict=True)]
 
         rows = min(search.width, ROWS_AFTER_PRUNING) if search.prunes else search.width
-        groups = list(by_length([len(ids) for ids in sources], BATCH_TOKENS[self.device.type] // rows))[::-1]
         # Samples are drawn in turn, so that a seed decides them.
-        in_turn = search.temperature or self.device.type == "cuda"
-        results = map(translate, groups) if in_turn else one_thread_each(translate, groups)
-        return [listed for _, listed in sorted(each for result in results for each in result.items())]
+        side_by_side = self.device.type == "cpu" and not search.temperature
+        return in_batches(translate, sources, BATCH_TOKENS[self.device.type] // rows, side_by_side)
 
     def _chosen(self, source: Masked, found: list[Hypothesis], search: SearchSettings) -> list[Translation]:
         # Decoding the rest is worth it only for a list, a vote, or a best that may lack a placeholder.

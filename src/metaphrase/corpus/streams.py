@@ -79,19 +79,18 @@ def refuse_web_page(head: bytes, path: Path) -> None:
 
 
 def read_bytes(path: Path, member: str | None = None, *, lines: bool = True) -> bytes:
-    """A whole file. The limits are checked piece by piece, so that a small archive cannot fill the memory."""
-    data, line_start, count = bytearray(), 0, 0
+    """A whole file. A first pass checks the limits and keeps nothing, so a small archive cannot fill the memory."""
+    size = count = unfinished = 0
     with open_binary(path, member) as stream:
         while piece := stream.read(MAX_LINE_BYTES):
-            data += piece
-            count += piece.count(b"\n")
-            line_end = data.find(b"\n", -len(piece))
-            if lines and (line_end if line_end >= 0 else len(data)) - line_start > MAX_LINE_BYTES:
-                line = data.count(b"\n", 0, line_start) + 1
-                raise UserError(f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES:,} bytes.")
-            line_start = max(line_start, data.rfind(b"\n", -len(piece)) + 1)
-            check_size(path, len(data), count)
-    return bytes(data)
+            ends = piece.find(b"\n"), piece.rfind(b"\n")
+            if lines and unfinished + (ends[0] if ends[0] >= 0 else len(piece)) > MAX_LINE_BYTES:
+                raise UserError(f"{path}, line {count + 1}: longer than the limit of {MAX_LINE_BYTES:,} bytes.")
+            unfinished = len(piece) - ends[1] - 1 + (unfinished if ends[1] < 0 else 0)
+            size, count = size + len(piece), count + piece.count(b"\n")
+            check_size(path, size, count)
+    with open_binary(path, member) as stream:
+        return stream.read()
 
 
 def check_size(path: Path, size: int, lines: int) -> None:
@@ -124,4 +123,9 @@ def read_text(path: Path, encoding: str | None, member: str | None = None) -> st
 def read_lines(path: Path, encoding: str | None, member: str | None = None) -> list[str]:
     """Split on LF and CRLF only: `splitlines` also splits on U+2028 and others, and would shift aligned files."""
     text = read_text(path, encoding, member)
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    return split_lines(text) if text else []
+
+
+def split_lines(text: str) -> list[str]:
+    """CR ends the lines of a text that has no LF at all, as old Macs and Excel for Mac write it."""
+    return text.replace("\r\n" if "\n" in text else "\r", "\n").removesuffix("\n").split("\n")

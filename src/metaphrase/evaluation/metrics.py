@@ -1,22 +1,22 @@
 """BLEU, chrF and the thesis's accuracy."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import mean
 
+import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
 
 from metaphrase.corpus.pairs import Pair
-from metaphrase.search.forced import Forced
 
 
 @dataclass(frozen=True)
 class Score:
     value: float
     signature: str
+    statistics: np.ndarray  # sacrebleu's, for each sentence
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,13 @@ class Outputs:
         return self._score(CHRF())
 
     def _score(self, metric: Metric) -> Score:
-        value = metric.corpus_score(self.hypotheses, self.reference_streams()).score
-        return Score(value, str(metric.get_signature()))
+        # The two halves of `corpus_score`, since intervals need what lies between them.
+        statistics = np.array(metric._extract_corpus_statistics(self.hypotheses, self.reference_streams()))
+        return Score(value_of(statistics.sum(0), metric), str(metric.get_signature()), statistics)
+
+
+def value_of(summed_statistics: np.ndarray, metric: Metric) -> float:
+    return metric._compute_score_from_stats(summed_statistics.tolist()).score
 
 
 def thesis_metric() -> BLEU:
@@ -64,15 +69,6 @@ def accuracy(references: Sequence[str], translations: Sequence[str]) -> float:
         correct += sum(word == wanted for word, wanted in zip(words, reference.lower().split(), strict=False))
         predicted += len(words)
     return correct / max(predicted, 1)
-
-
-def perplexity(forced: Sequence[Forced]) -> float:
-    loss = -sum(each.log_probability for each in forced) / sum(each.tokens for each in forced)
-    return math.exp(min(loss, 700))  # a diverged model must not overflow
-
-
-def teacher_forced_accuracy(forced: Sequence[Forced]) -> float:
-    return sum(each.first_choices for each in forced) / sum(each.tokens for each in forced)
 
 
 def oracle(outputs: Outputs, lists: Mapping[str, Sequence[str]]) -> Outputs:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from statistics import mean, stdev
 from typing import Any
 
+import numpy as np
 from sacrebleu.metrics import BLEU
-from sacrebleu.significance import PairedTest
+from sacrebleu.significance import PairedTest, estimate_ci
 
 from metaphrase.errors import UserError
-from metaphrase.evaluation.metrics import Outputs
+from metaphrase.evaluation.metrics import Outputs, Score, value_of
 
 RESAMPLES = 1000
+SEED = 12345  # sacrebleu's
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,16 @@ class Interval:
     margin: float  # half the width of the 95% interval
 
 
-def bleu_margin(outputs: Outputs, metric: BLEU | None = None) -> float:
-    """Half the width of BLEU's 95% bootstrap interval over the test sentences."""
-    score = (metric or BLEU()).corpus_score(outputs.hypotheses, outputs.reference_streams(), n_bootstrap=RESAMPLES)
-    return float(score._ci)  # sacrebleu shows the interval in text only
+def bleu_margin(bleu: Score) -> float:
+    """Half the width of the 95% bootstrap interval over the sentences. sacrebleu's own takes 40 kB for each."""
+    generator, count, metric = np.random.default_rng(SEED), len(bleu.statistics), BLEU()
+    statistics = bleu.statistics.astype(float)
+    draws = (np.bincount(generator.choice(count, count), minlength=count) for _ in range(RESAMPLES))
+    return float(estimate_ci(np.array([value_of(each @ statistics, metric) for each in draws]))[1])
+
+
+def shown(bleu: Score) -> str:
+    return f"{bleu.value:.1f} ± {bleu_margin(bleu):.1f}"
 
 
 def paired_bootstrap(baseline: Outputs, others: Sequence[Outputs]) -> list[float]:

@@ -21,6 +21,15 @@ PARAMS = "params.yaml"
 CHOICES = ("data", "model", "recipe", "vectors", "row")
 
 
+def _gpus_or(otherwise: int) -> int:
+    import torch
+
+    return torch.cuda.device_count() or otherwise
+
+
+OmegaConf.register_new_resolver("gpus_or", _gpus_or)
+
+
 def register_layers(root: Path, with_params: bool = True) -> None:
     """Give Hydra the two layers that conf/config.yaml names and conf/ does not hold."""
     store = ConfigStore.instance()
@@ -98,6 +107,8 @@ def clear_errors() -> Iterator[None]:
     except (HydraException, OmegaConfBaseException) as error:
         if isinstance(error, MissingConfigException) and error.options:
             group, _, choice = str(error.missing_cfg_file).rpartition("/")
+            if group == "hydra/launcher":
+                raise UserError(f"{choice} is not installed: add metaphrase's [slurm] or [ray] extra.") from None
             options = ", ".join(error.options)
             raise UserError(
                 f"{group} is '{choice}'. It is one of {options}. {suggestion(choice, error.options)}"

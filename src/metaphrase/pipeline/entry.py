@@ -4,12 +4,15 @@ import math
 import os
 import re
 import sys
+from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 
 from metaphrase.console import say
 from metaphrase.errors import UserError, clear_exit
 from metaphrase.files import read_json, replacing, write_text
 from metaphrase.pipeline.job import DERIVED, RESOLVED, DvcJob, Job
+from metaphrase.pipeline.project import CACHE
 from metaphrase.pipeline.settings import Settings, checked, read_yaml, to_yaml
 
 TRACKED = ("train", "decode", "evaluate")
@@ -78,10 +81,18 @@ def _run_with_hydra(stage: str, root: Path) -> None:
 
     from metaphrase.pipeline.compose import clear_errors, register_layers, settings_from
 
+    started_in = Path.cwd()
+
     def task(config: DictConfig) -> float:
+        os.chdir(started_in)  # a cluster's worker starts elsewhere
         in_sweep = HydraConfig.get().mode == hydra.types.RunMode.MULTIRUN
         try:
-            return _run_job(stage, Job(root, settings_from(config)), in_sweep)
+            with ExitStack() as stack:
+                if HydraConfig.get().runtime.choices["hydra/launcher"] == "joblib":
+                    from metaphrase.pipeline.gpus import own_gpu
+
+                    stack.enter_context(own_gpu(root / CACHE))
+                return _run_job(stage, Job(root, settings_from(config)), in_sweep)
         except UserError as error:
             # Hydra goes on with the other jobs, and raises only the first failure at the end.
             if in_sweep:
@@ -110,6 +121,7 @@ def _run_job(stage: str, job: Job, in_sweep: bool) -> float:
     own_name = f"{job.name}-{job.identity[:8]}"
     folder = Path(chosen or job.root / "runs").expanduser() / (own_name if in_sweep or not chosen else "")
     job.folder("embed")  # bad input fails here, and leaves no run behind
+    import_module("metaphrase.pipeline.evaluate")  # all code now, so that an edit during a sweep reaches none of it
     with tracked(job) as run:
         finish(job, run, folder)
     return read_json(folder / "metrics.json").get("valid_bleu", math.nan)

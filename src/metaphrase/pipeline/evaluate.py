@@ -10,13 +10,13 @@ from metaphrase.corpus.prepare import read_part
 from metaphrase.corpus.split import PARTS
 from metaphrase.evaluation import figures
 from metaphrase.evaluation.metrics import Outputs, bleu_by_length
+from metaphrase.evaluation.scores import oracle_bleu, outputs_of, scores_of, with_margin
 from metaphrase.files import read_json, write_json, write_text
 from metaphrase.hardware import Hardware
-from metaphrase.model_folder import DESCRIPTION
+from metaphrase.model_folder import member_settings
 from metaphrase.pipeline import download, embed, preprocess, train
 from metaphrase.pipeline.decode import load_translator, read_lists
 from metaphrase.pipeline.job import Job
-from metaphrase.pipeline.scores import oracle_bleu, outputs_of, scores_of, with_margin
 from metaphrase.pipeline.settings import to_yaml
 from metaphrase.run_folder import write_table
 from metaphrase.search.n_best import to_moses
@@ -47,7 +47,7 @@ def run(job: Job, output: Path) -> None:
         "train_seconds": embedding["seconds"] + training.seconds,
         "target_tokens_per_second": training.tokens / training.seconds,
         "epochs_trained": len(training.history),
-        "members": len(read_json(job.folder("train") / "model" / DESCRIPTION)["members"]),
+        "members": len(member_settings(job.folder("train") / "model")),
         "epoch_kept": training.kept_epoch,
         "test_leak": corpus["test_leak"],
     }

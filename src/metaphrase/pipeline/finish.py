@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock
+
 from metaphrase import run_folder
 from metaphrase.errors import UserError
 from metaphrase.files import read_json
 from metaphrase.pipeline.job import Job
+from metaphrase.pipeline.killed import watched
 from metaphrase.pipeline.settings import read_yaml
 from metaphrase.pipeline.tracking import TrackedRun, run_tags
 
@@ -16,7 +19,8 @@ from metaphrase.pipeline.tracking import TrackedRun, run_tags
 def tracked(job: Job) -> Iterator[TrackedRun]:
     run = TrackedRun(job.root, job.name, job.settings.as_dict(), run_tags(job.identity, job.data_hash, job.commit))
     job.on_epoch = run.log_history
-    with run.running():
+    # A second job with the same settings waits, and then finds the run finished.
+    with FileLock(job.cache / "runs" / f"{job.identity}.lock"), watched(job.root), run.running():
         yield run
 
 

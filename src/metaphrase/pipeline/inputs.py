@@ -48,6 +48,9 @@ def inputs_of(settings: Settings, root: Path) -> list[Input]:
         elif side in settings.vectors.own_files:
             if not (file := Path(kind).expanduser()).is_file():
                 raise UserError(f"vectors.{side} is '{kind}': no file, nor one of {', '.join(VECTOR_KINDS)}.")
+            from metaphrase.text.vector_files import read_vectors
+
+            read_vectors(file, (), settings.model.embedding_sizes[side])  # a wrong size fails before any copying
             found.append(Input(f"vectors/{side}", files=(file,)))
     if "bert" in settings.vectors.sides.values():
         found.append(Input(ENCODER, files=checkpoint_files(settings.vectors.encoder)))

@@ -4,14 +4,14 @@ import shutil
 import subprocess
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from metaphrase.files import content_hash, remove, replacing, value_hash
+from metaphrase.files import content_hash, remove, remove_drafts, replacing, value_hash
 from metaphrase.models.settings import ModelSettings
 from metaphrase.pipeline.inputs import inputs_of
 from metaphrase.pipeline.project import CACHE, PACKAGE, SOURCE, STAGES, UNFINISHED
@@ -20,6 +20,9 @@ from metaphrase.pipeline.settings import Settings, read_yaml
 RESOLVED = "resolved.yaml"
 DERIVED = ("inputs", "list_maker", "partner", "installed_code")  # its keys that are no settings
 OUTPUTS = "outputs"
+
+# Once, since a process goes on with the code that it started with.
+_code_hash = cache(content_hash)
 
 
 class Job:
@@ -36,7 +39,7 @@ class Job:
         inputs = {each.slot: each.fingerprint() for each in inputs_of(self.settings, self.root)}
         system = self.list_maker and self.list_maker.as_dict()
         partner = self.partner and asdict(self.partner)
-        code = None if (self.root / SOURCE).exists() else content_hash(PACKAGE)
+        code = None if (self.root / SOURCE).exists() else _code_hash(PACKAGE)
         return self.settings.as_dict() | dict(zip(DERIVED, (inputs, system, partner, code), strict=True))
 
     @cached_property
@@ -71,8 +74,7 @@ class Job:
         return folder
 
     def run(self, stage: str, folder: Path) -> None:
-        for left_by_a_crash in folder.parent.glob(f".{folder.name}.*.draft"):
-            remove(left_by_a_crash)
+        remove_drafts(folder)
         with replacing(folder) as draft:
             draft.mkdir()
             import_module(f"metaphrase.pipeline.{stage}").run(self, draft)
@@ -87,7 +89,7 @@ class Job:
             declared = self._declared[stage]
             names = declared["params"][0][RESOLVED]
             values = {name: reduce(dict.__getitem__, name.split("."), self.resolved) for name in names}
-            contents = {path: content_hash(self._locate(path)) for path in declared["deps"]}
+            contents = {path: self._hash(path) for path in declared["deps"]}
             self._keys[stage] = value_hash([values, contents, self.identity if stage == STAGES[-1] else None])[:20]
         return self._keys[stage]
 
@@ -95,7 +97,7 @@ class Job:
     def identity(self) -> str:
         """Equal for runs with the same settings, data and code, and known before training starts."""
         paths = {path for stage in STAGES for path in self._declared[stage]["deps"] if not path.startswith(OUTPUTS)}
-        code = {path: content_hash(self._locate(path)) for path in paths}
+        code = {path: self._hash(path) for path in paths}
         return value_hash([self.resolved | {"run_dir": None}, code, self.data_hash])[:20]
 
     @cached_property
@@ -119,13 +121,13 @@ class Job:
     def _declared(self) -> dict[str, Any]:
         return read_yaml(self.root / "dvc.yaml")["stages"]
 
-    def _locate(self, dependency: str) -> Path:
+    def _hash(self, dependency: str) -> str:
         if dependency.startswith(OUTPUTS):
             _, stage, *inside = dependency.split("/")
-            return self.folder(stage).joinpath(*inside)
+            return content_hash(self.folder(stage).joinpath(*inside))
         if dependency.startswith(SOURCE):
-            return PACKAGE / Path(dependency).relative_to(SOURCE)
-        return self.root / dependency
+            return _code_hash(PACKAGE / Path(dependency).relative_to(SOURCE))
+        return _code_hash(self.root / dependency)
 
 
 class DvcJob(Job):

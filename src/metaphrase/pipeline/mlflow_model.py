@@ -11,15 +11,14 @@ from typing import Any
 import numpy as np
 
 from metaphrase import run_folder
-from metaphrase.files import read_json
+from metaphrase.model_folder import member_settings
 from metaphrase.pipeline.project import PACKAGE
 from metaphrase.pipeline.store import connect, store_errors, tracking_uri
+from metaphrase.translator import Translator
 
 
 class PyfuncTranslator:
     def __init__(self, folder: str) -> None:
-        from metaphrase.translator import Translator
-
         self.translator = Translator.load(folder)
 
     def predict(self, model_input: Any, params: Any = None) -> list[str]:
@@ -55,7 +54,7 @@ def packaged(model: Path) -> Iterator[Path]:
 
 def _requirements(model: Path) -> list[str]:
     """The code travels with the model, so these are metaphrase's own."""
-    is_pretrained = any(each.get("checkpoint") for each in read_json(model / "model.json")["members"])
+    is_pretrained = any(each.checkpoint for each in member_settings(model))
     declared = (each.partition(";") for each in requires("metaphrase") or ())
     return [name for name, _, extra in declared if not extra or (is_pretrained and "pretrained" in extra)]
 

@@ -17,6 +17,7 @@ from metaphrase.pipeline.download import gathered
 from metaphrase.pipeline.inputs import CHECKPOINT
 from metaphrase.pipeline.job import Job
 from metaphrase.text.pretrained import PretrainedTokenizer
+from metaphrase.text.subwords import BYTES, SubwordTokenizer
 from metaphrase.text.tokenizers import Tokenizers
 
 RECORD = "corpus.json"
@@ -37,6 +38,11 @@ def run(job: Job, output: Path) -> None:
     record = {"pairs": sizes, "dropped": unreadable + dropped, "test_leak": leak, "vocabulary": vocabulary}
     write_json(output / RECORD, record)
     say(f"preprocess: {_listed(sizes)} pairs; dropped: {_listed(dropped) or 'none'}; {_listed(vocabulary)} tokens")
+    text = job.settings.text
+    if isinstance(tokenizers.source, SubwordTokenizer) and (filled := vocabulary["source"] - BYTES) < (
+        text.vocabulary or 0
+    ):
+        say(f"preprocess: text.vocabulary is {text.vocabulary:,}, and this corpus fills only {filled:,} subwords")
     if leak:
         say(f"preprocess: the source of {leak:.0%} of the test pairs is in the training part too")
 

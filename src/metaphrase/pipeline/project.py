@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -15,18 +16,6 @@ CACHE = ".cache"
 UNFINISHED = "unfinished"
 SOURCE = "src/metaphrase"
 PACKAGE = Path(__file__).resolve().parent.parent
-# pyproject.toml puts these into the wheel.
-TEMPLATE = (
-    "conf",
-    "sample",
-    "stages",
-    "dvc.yaml",
-    "params.yaml",
-    ".dvc/config",
-    ".dvc/.gitignore",
-    ".dvcignore",
-    ".gitignore",
-)
 
 
 def find_root() -> Path:
@@ -38,19 +27,27 @@ def find_root() -> Path:
 
 def create(folder: Path) -> None:
     require_empty(folder)
-    template = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent.parent
-    for name in TEMPLATE:
+    for origin, name in _template().items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if (template / name).is_dir():
-            shutil.copytree(template / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        if origin.is_dir():
+            shutil.copytree(origin, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
         else:
-            shutil.copyfile(template / name, folder / name)
+            shutil.copyfile(origin, folder / name)
     # The code is not in the new folder. `installed_code` in resolved.yaml stands for it.
     stages = (folder / "dvc.yaml").read_text(encoding="utf-8")
     write_text(folder / "dvc.yaml", re.sub(rf"(?m)^ +(- {SOURCE}|#).*\n", "", stages))
     if not shutil.which("git"):
         raise UserError(f"{folder} is ready, but DVC needs git. Install it, and run `git init` there.")
     subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+
+
+def _template() -> dict[Path, str]:
+    """Each file or folder to copy, and its name: from the wheel, or from a checkout as the wheel would hold them."""
+    if (PACKAGE / "template").is_dir():
+        return {each: each.name for each in (PACKAGE / "template").iterdir()}
+    checkout = PACKAGE.parent.parent
+    build = tomllib.loads((checkout / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["hatch"]["build"]
+    return {checkout / name: name for name in build["targets"]["wheel"]["force-include"]}
 
 
 def clear_cache(root: Path) -> int:

@@ -37,7 +37,8 @@ def tracking_uri(root: Path) -> str:
 
 
 def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+    """With no user, password or query in any address."""
+    return re.sub(r"(?<=\S)\?[^\s'\"]*=[^\s'\"]*", "", re.sub(r"(?<=://)\S*@", "", text))
 
 
 @contextmanager
@@ -48,6 +49,10 @@ def store_errors() -> Iterator[None]:
         raise UserError(f"MLflow failed: {without_credentials(str(error))[:300]}") from error
 
 
+def store_lock(root: Path) -> FileLock:
+    return FileLock(root / CACHE / "mlflow.lock")
+
+
 def connect(root: Path) -> tuple["MlflowClient", str]:
     """A client and the experiment's id."""
     for name, value in ENVIRONMENT.items():
@@ -55,9 +60,10 @@ def connect(root: Path) -> tuple["MlflowClient", str]:
     from mlflow import MlflowClient
 
     logging.getLogger("alembic").setLevel(logging.WARNING)
+    logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)  # it logs a traceback, and raises too
     uri, is_default = tracking_uri(root), not os.environ.get("MLFLOW_TRACKING_URI")
     (root / CACHE).mkdir(exist_ok=True)
-    with FileLock(root / CACHE / "mlflow.lock"):
+    with store_lock(root):
         if is_default and not (root / DATABASE).exists():
             _create_database(root / DATABASE)
         client = MlflowClient(uri)

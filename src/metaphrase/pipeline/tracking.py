@@ -1,24 +1,19 @@
 """Logging a run to MLflow. Every step can be repeated, and a failure of the server stops no training."""
 
-import os
-import socket
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import psutil
-from filelock import FileLock
-
 from metaphrase import run_folder
 from metaphrase.console import say
 from metaphrase.errors import UserError
 from metaphrase.files import read_json
+from metaphrase.pipeline.killed import mark_killed_runs, process_tags
 from metaphrase.pipeline.mlflow_model import packaged
-from metaphrase.pipeline.project import CACHE
 from metaphrase.pipeline.settings import flattened
-from metaphrase.pipeline.store import connect, store_errors
+from metaphrase.pipeline.store import connect, store_errors, store_lock
 
 CHOICE_KEYS = ("data.name", "model.name", "vectors.name")
 LONGEST_PARAMETER = 6000
@@ -91,23 +86,18 @@ class TrackedRun:
         self.client, experiment = connect(self.root)
         from mlflow.entities import Param
 
-        with FileLock(self.root / CACHE / "mlflow.lock"):
-            self._mark_killed_runs(experiment)
+        with store_lock(self.root):
+            mark_killed_runs(self.client, experiment)
             found = self.client.search_runs([experiment], f"tags.identity = '{self.tags['identity']}'")
-            run = found[0] if found else self.client.create_run(experiment, tags=dict(self.tags), run_name=self.name)
+            tags = {**self.tags, **process_tags()}
+            run = found[0] if found else self.client.create_run(experiment, tags=tags, run_name=self.name)
             self.run_id, self.is_finished = run.info.run_id, run.info.status == "FINISHED"
             if self.is_finished:
                 return
-            self._log_tags({"host": socket.gethostname(), "pid": str(os.getpid())})
+            self._log_tags(tags)
             self.client.update_run(self.run_id, "RUNNING")
         self.client.log_batch(self.run_id, params=[Param(*each) for each in parameters(self.settings).items()])
         self.epochs_logged = len(self.client.get_metric_history(self.run_id, "train_loss"))
-
-    def _mark_killed_runs(self, experiment: str) -> None:
-        for run in self.client.search_runs([experiment], "attributes.status = 'RUNNING'"):
-            tags = run.data.tags
-            if tags.get("host") == socket.gethostname() and not psutil.pid_exists(int(tags["pid"])):
-                self.client.set_terminated(run.info.run_id, "KILLED")
 
     def _log_metrics(self, values: Sequence[tuple[str, float, int]]) -> None:
         from mlflow.entities import Metric

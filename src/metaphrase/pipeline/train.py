@@ -111,7 +111,9 @@ def _train(
         model.start_from_checkpoint(material.checkpoint)
     if material.parent:
         start_from_parent(model, tokenizers, material.parent.members[0][1], material.parent.tokenizers)
-    say(f"train: {settings.model.name}, {sum(each.numel() for each in model.parameters()):,} parameters, on {hardware}")
+    shared = f", in each of {processes.count()} processes" * (processes.count() > 1)
+    size = sum(each.numel() for each in model.parameters())
+    say(f"train: {settings.model.name}, {size:,} parameters, on {hardware}{shared}")
     vectors = {} if material.parent else material.vectors
     record = fit(model, train, valid, vectors, settings.train, hardware, settings.seed, checkpoint, on_epoch)
     lengths = Lengths.measure(train.plain.sources, train.plain.targets, tokenizers.target.most_tokens)

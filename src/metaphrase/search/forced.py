@@ -1,12 +1,14 @@
 """What a model makes of a given translation."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 
 from metaphrase.models.interface import Model, shifted
-from metaphrase.text.padding import by_length, padded
+from metaphrase.search.batching import in_batches
+from metaphrase.text.padding import padded
 from metaphrase.text.tokenizer import PAD
 
 BATCH_TOKENS = 1000
@@ -19,12 +21,11 @@ class Forced:
     first_choices: int  # tokens that the model, too, would have put there
 
 
-@torch.inference_mode()
 def force(
     model: Model, sources: Sequence[list[int]], targets: Sequence[list[int]], device: torch.device
 ) -> list[Forced]:
-    results: dict[int, Forced] = {}
-    for group in by_length([len(ids) for ids in targets], BATCH_TOKENS):
+    @torch.inference_mode()
+    def score(group: list[int]) -> list[Forced]:
         # An n-best list has one source for many targets, which is encoded once.
         source, rows = padded([sources[index] for index in group]).to(device).unique(dim=0, return_inverse=True)
         target = padded([targets[index] for index in group]).to(device)
@@ -33,5 +34,15 @@ def force(
         is_real = target != PAD
         totals = of_target.masked_fill(~is_real, 0).sum(1).tolist()
         hits = ((of_target == log_probabilities.amax(-1)) & is_real).sum(1).tolist()
-        results |= {i: Forced(total, len(targets[i]), hit) for i, total, hit in zip(group, totals, hits, strict=True)}
-    return [results[index] for index in range(len(targets))]
+        return [Forced(total, len(targets[i]), hit) for i, total, hit in zip(group, totals, hits, strict=True)]
+
+    return in_batches(score, targets, BATCH_TOKENS, side_by_side=device.type == "cpu")
+
+
+def perplexity(forced: Sequence[Forced]) -> float:
+    loss = -sum(each.log_probability for each in forced) / sum(each.tokens for each in forced)
+    return math.exp(min(loss, 700))  # a diverged model must not overflow
+
+
+def teacher_forced_accuracy(forced: Sequence[Forced]) -> float:
+    return sum(each.first_choices for each in forced) / sum(each.tokens for each in forced)

@@ -2,6 +2,7 @@
 
 from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from metaphrase.corpus.split import sentence_key
@@ -29,16 +30,16 @@ def count_translations(pairs: Iterable[AlignedPair]) -> Counts:
     return dict(counts)
 
 
-def build_glossary(pairs: Sequence[AlignedPair], most_occurrences: int) -> dict[str, str]:
+def build_glossary(pairs: Sequence[AlignedPair], counts: Counts, most_occurrences: int) -> dict[str, str]:
     """The hint for each key. A word that is too common to need one has the empty hint."""
-    glossary = {key: usual(counts) for key, counts in count_translations(pairs).items()}
+    glossary = {key: usual(translations) for key, translations in counts.items()}
     return glossary | {word: "" for word, count in count_source_words(pairs).items() if count > most_occurrences}
 
 
-def held_out_hints(pairs: Sequence[AlignedPair], glossary: dict[str, Any]) -> list[dict[int, str]]:
+def held_out_hints(pairs: Sequence[AlignedPair], counts: Counts, glossary: dict[str, Any]) -> list[dict[int, str]]:
     """For each pair, by place, the hints that its words would get if training had never seen its source."""
     hints: list[dict[int, str]] = [{} for _ in pairs]
-    counts, groups = count_translations(pairs), defaultdict(list)
+    groups = defaultdict(list)
     for number, pair in enumerate(pairs if glossary else ()):
         groups[sentence_key("".join(pair.source))].append(number)
     for numbers in groups.values():
@@ -69,6 +70,7 @@ def with_hints(sentence: str, glossary: Mapping[str, str]) -> str:
     return WORDS.sub(lambda found: found[0] + hint_for(found[0], glossary), sentence) if glossary else sentence
 
 
+@lru_cache(maxsize=100_000)
 def _keys(word: str) -> list[str]:
     word = word.lower()
     stems = [f"{word[:length]}-" for length in STEM_LENGTHS if 0 <= len(word) - length <= LONGEST_ENDING]

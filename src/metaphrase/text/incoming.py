@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from itertools import chain
 
-from metaphrase.corpus.streams import MAX_LINE_BYTES, codec
+from metaphrase.corpus.streams import MAX_LINE_BYTES, codec, split_lines
 from metaphrase.errors import UserError
 
 
@@ -15,7 +15,7 @@ def incoming_lines(stream: io.BufferedIOBase, encoding: str | None) -> Iterator[
     # A byte-order mark names its encoding. A detector would have to wait for the end of the input.
     is_utf16 = first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     name = "utf-16" if is_utf16 else codec(encoding or "utf-8")
-    decoder, pending = codecs.getincrementaldecoder(name)(), ""
+    decoder, pending, has_line_feeds = codecs.getincrementaldecoder(name)(), "", False
     try:
         for chunk in chain([first], iter(lambda: stream.read1(MAX_LINE_BYTES), b"")):
             *lines, pending = (pending + decoder.decode(chunk).replace("\ufeff", "")).split("\n")
@@ -24,9 +24,10 @@ def incoming_lines(stream: io.BufferedIOBase, encoding: str | None) -> Iterator[
             if b"\0" in chunk and not name.startswith(("utf-16", "utf-32")):
                 raise UnicodeError
             if lines:
+                has_line_feeds = True
                 yield lines
         decoder.decode(b"", final=True)
     except UnicodeError:
         raise UserError(f"The input is not {name} text. Name its encoding with --encoding, such as cp1253.") from None
     if pending:
-        yield [pending]
+        yield [pending] if has_line_feeds else split_lines(pending)

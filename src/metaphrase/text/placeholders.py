@@ -10,7 +10,7 @@ from metaphrase.corpus.pairs import Pair
 # U+001C is whitespace, which normalised text cannot hold. With more items than placeholders, they repeat in turn.
 PLACEHOLDERS = tuple(f"\x1c{number}" for number in range(4))
 WORD = regex.compile(r"\w+")
-_PLACEHOLDER = regex.compile("\x1c\\d?")
+PLACEHOLDER = regex.compile("\x1c\\d?")
 _LITERAL = r"""
     \b(?:https?://|www\.) [^\s<>"]* [\w/]                                                       # a web address
   | (?<![\w.+-]) [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)+                                                # a mail address
@@ -31,7 +31,7 @@ class Masked:
         return {each: list(self.items[number :: len(PLACEHOLDERS)]) for number, each in enumerate(PLACEHOLDERS)}
 
     def is_complete(self, translation: str) -> bool:
-        return sorted(_PLACEHOLDER.findall(translation)) == sorted(_PLACEHOLDER.findall(self.text))
+        return sorted(PLACEHOLDER.findall(translation)) == sorted(PLACEHOLDER.findall(self.text))
 
     def applied_to(self, translation: str) -> str:
         """A given translation, with placeholders for the items that it holds as well."""
@@ -41,9 +41,9 @@ class Masked:
     def restore(self, translation: str) -> str:
         """An item that the model left out goes at the end, and a placeholder that it made up is dropped."""
         if not self.items:
-            return " ".join(_PLACEHOLDER.sub("", translation).split())
+            return " ".join(PLACEHOLDER.sub("", translation).split())
         waiting = self.by_placeholder()
-        text = _PLACEHOLDER.sub(lambda found: waiting[found[0]].pop(0) if waiting.get(found[0]) else "", translation)
+        text = PLACEHOLDER.sub(lambda found: waiting[found[0]].pop(0) if waiting.get(found[0]) else "", translation)
         if left_out := "".join(f" {item}" for items in waiting.values() for item in items):
             text = _CLOSING.sub(lambda found: left_out + found[0], text, count=1)
         return " ".join(text.split())

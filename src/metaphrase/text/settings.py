@@ -13,6 +13,7 @@ VECTOR_KINDS = ("corpus", *PUBLIC_VECTORS, "bert", "none")
 class TextSettings:
     tokens: Literal["words", "thesis_words", "characters", "subwords"] = "words"
     vocabulary: int | None = field(default=30_000, metadata={"ge": 10})
+    placeholders: bool = False  # for `words`; subwords always have them
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ STAYS_LOWER = "\x1f"  # before a sentence's first word, if it has no capital
 LITERAL_BLOCK = "\x1e"  # for "▁", which SentencePiece takes for a space
 _FIRST_WORD = regex.compile(rf"((?:^|[.!?] )[^\w{STAYS_LOWER}]*)({STAYS_LOWER}?)(\w+)")
 _SPACING = regex.compile(rf"[\t-\r\x85\u2028\u2029 {HINT}]+")
-_BYTES = 256
+MOST_LEARNT_FROM = 400_000  # sentences
+BYTES = 256
 _RESERVED = (*PLACEHOLDERS, HINT)
 
 
@@ -38,14 +39,14 @@ class SubwordTokenizer(Tokenizer):
         sentences = [*sources, *targets]
         inside = (word for each in sentences for word in WORD.findall(_FIRST_WORD.sub(" ", each)))
         names = sorted(mostly_capitalised(inside))
-        folded = list(map(cls(names=names)._folded, sentences))
+        folded = list(map(cls(names=names)._folded, sentences[:: 1 + len(sentences) // MOST_LEARNT_FROM]))
         alphabet = len(set().union(*folded)) + len(SPECIAL_TOKENS) + len(_RESERVED) + 1
         model = io.BytesIO()
         SentencePieceTrainer.train(
             sentence_iterator=iter(folded),
             model_writer=model,
             model_type="bpe",
-            vocab_size=max(size, alphabet) + _BYTES,
+            vocab_size=max(size, alphabet) + BYTES,
             hard_vocab_limit=False,
             character_coverage=1.0,
             byte_fallback=True,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from metaphrase.text.placeholders import Masked
+from metaphrase.text.placeholders import PLACEHOLDERS, Masked
 
 PAD, UNKNOWN, START, END = range(4)
 SPECIAL_TOKENS = ("<pad>", "<unk>", "<s>", "</s>")
@@ -28,6 +28,10 @@ class Tokenizer(ABC):
     def most_tokens(self) -> int | None:
         """In a sentence, where the model has a fixed number of positions."""
         return None
+
+    @property
+    def has_placeholders(self) -> bool:
+        return PLACEHOLDERS[0] in self.ids
 
     def word(self, token: str) -> str:
         """The spelling under which a file of word vectors would hold the token."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from metaphrase.corpus.pairs import Pair
 from metaphrase.corpus.sizing import Sizing
 from metaphrase.files import read_json, write_json
+from metaphrase.text.placeholders import PLACEHOLDERS
 from metaphrase.text.pretrained import PretrainedTokenizer
 from metaphrase.text.settings import TextSettings
 from metaphrase.text.subwords import SubwordTokenizer
@@ -41,6 +42,8 @@ class Tokenizers:
             learned = cls(WordTokenizer(keep_unusual_case=False), target)
         learned.source.learn_vocabulary(sources, settings.vocabulary)
         learned.target.learn_vocabulary(targets, settings.vocabulary)
+        for each in (learned.source, learned.target) if settings.placeholders and settings.tokens == "words" else ():
+            each.tokens += PLACEHOLDERS
         return learned
 
     @classmethod

@@ -28,7 +28,7 @@ def read_vectors(path: Path, words: Collection[str], size: int | None = None) ->
                     f"{path.name} holds vectors of size {file_size}, and the model's are {size}. "
                     "Set model.embedding, or model.target_embedding for the target side alone."
                 )
-            for spelling, numbers in entries:
+            for spelling, numbers in entries if words else ():
                 word = unicodedata.normalize("NFC", spelling.decode(errors="replace"))
                 if word in words:
                     vectors[word] = parse(numbers)

@@ -7,9 +7,11 @@ import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import regex
 
+from metaphrase.text.placeholders import PLACEHOLDER, Masked, mask
 from metaphrase.text.tokenizer import Tokenizer
 
 # Marks are whitespace characters, which normalised text cannot hold, so no text is ever mistaken for one.
@@ -20,7 +22,7 @@ VERBATIM = "\v"  # before a word whose case is not the usual one
 # Scripts that are written without spaces give one token a character.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _LETTERS = rf"[^\W{UNSPACED}]+"
-_TOKEN = regex.compile(rf"({_LETTERS}(?:['’]{_LETTERS}|(?<=\d)[.,:]\d+)*)|(.)")
+_TOKEN = regex.compile(rf"({PLACEHOLDER.pattern}|{_LETTERS}(?:['’]{_LETTERS}|(?<=\d)[.,:]\d+)*)|(.)")
 _SENTENCE_ENDS = tuple(".!?؟")
 _PUNCTUATION = string.punctuation + "«»“”„…·؟،"
 
@@ -66,18 +68,13 @@ class WordTokenizer(Tokenizer):
         token = token.strip()
         return token.strip(_PUNCTUATION) or token
 
+    def mask(self, sentence: str) -> Masked:
+        return mask(sentence, self.ids) if self.has_placeholders else Masked(sentence)
+
     def _cut(self, sentence: str) -> list[str]:
-        tokens = []
-        for chunk in sentence.split():
-            if self.attach_punctuation or (chunk.isalpha() and max(chunk) < "\u0e00"):
-                tokens.append(chunk)
-                continue
-            # Punctuation carries the glue, so that a word is one token wherever it stands.
-            pieces = _TOKEN.findall(chunk)
-            for place, (word, mark) in enumerate(pieces):
-                before_word = place + 1 < len(pieces) and bool(pieces[place + 1][0])
-                tokens.append(word or GLUE * (place > 0) + mark + GLUE * before_word)
-        return tokens
+        if self.attach_punctuation:
+            return sentence.split()
+        return [token for chunk in sentence.split(" ") for token in _chunk_tokens(chunk)]
 
     def _recase(self, token: str, starts_sentence: bool) -> str:
         word = self.word(token)
@@ -87,9 +84,19 @@ class WordTokenizer(Tokenizer):
         return token.replace(word, cased, 1)
 
 
+@lru_cache(maxsize=100_000)
+def _chunk_tokens(chunk: str) -> list[str]:
+    """Punctuation carries the glue, so that a word is one token wherever it stands."""
+    pieces = _TOKEN.findall(chunk)
+    return [
+        word or GLUE * (place > 0) + mark + GLUE * (place + 1 < len(pieces) and bool(pieces[place + 1][0]))
+        for place, (word, mark) in enumerate(pieces)
+    ]
+
+
 def _with_sentence_starts(tokens: Sequence[str]) -> Iterator[tuple[str, bool]]:
     at_start = True
     for token in tokens:
-        is_word = any(map(str.isalnum, token))
+        is_word = token.isalnum() or any(map(str.isalnum, token))
         yield token, at_start and is_word
         at_start = token.endswith(_SENTENCE_ENDS) or (at_start and not is_word)

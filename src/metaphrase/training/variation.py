@@ -1,4 +1,4 @@
-"""The training pairs as a subword model meets them, drawn anew for each epoch."""
+"""The training pairs as a model meets them, drawn anew for each epoch."""
 
 import random
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from metaphrase.corpus.pairs import Pair
 from metaphrase.text.alignment import AlignedPair, align, count_source_words, names_in
-from metaphrase.text.glossary import build_glossary, held_out_hints, hint_for
+from metaphrase.text.glossary import build_glossary, count_translations, held_out_hints, hint_for
 from metaphrase.text.placeholders import PLACEHOLDERS, with_placeholders
 from metaphrase.text.subwords import SubwordTokenizer
 from metaphrase.text.tokenizers import Tokenizers
@@ -42,7 +42,7 @@ class Slot(NamedTuple):
 
 
 class Variation:
-    """For tokens other than subwords nothing varies. Made-up `extra` pairs get hints, and give none."""
+    """Without placeholders nothing varies. Made-up `extra` pairs get hints, and give none."""
 
     def __init__(
         self,
@@ -54,12 +54,14 @@ class Variation:
     ) -> None:
         self.tokenizers, self.unhinted, self.settings, self.seed = tokenizers, tokenizers, settings, seed
         everything = [*pairs, *extra]
-        varied = everything if isinstance(tokenizers.source, SubwordTokenizer) else []
+        varied = everything if tokenizers.source.has_placeholders else []
         masked = [with_placeholders(pair, number) for number, pair in enumerate(varied)]
         real = align(masked[: len(pairs)])
         self.aligned = real + list(map(AlignedPair.unlinked, masked[len(pairs) :]))
-        self.glossary = build_glossary(real, settings.hints) if settings.hints else {}
-        self.hints = held_out_hints(self.aligned, self.glossary)
+        takes_hints = settings.hints and isinstance(tokenizers.source, SubwordTokenizer)
+        counts = count_translations(real if takes_hints else [])
+        self.glossary = build_glossary(real, counts, settings.hints) if takes_hints else {}
+        self.hints = held_out_hints(self.aligned, counts, self.glossary)
         self.slots = self._slots()
         if isinstance(tokenizers.source, SubwordTokenizer):
             self.tokenizers = Tokenizers(replace(tokenizers.source, glossary=self.glossary), tokenizers.target)
