@@ -11,7 +11,7 @@ from conftest import ROOT, STORED
 from test_read import as_bytes, as_csv, as_json_lines, as_xlsx, as_zip
 from toys import COUNTING, CPU, train_toy
 
-from metaphrase import SearchSettings, Translator, UserError
+from metaphrase import Pair, SearchSettings, Translator, UserError
 from metaphrase.corpus.prepare import read_part
 from metaphrase.corpus.split import PARTS
 from metaphrase.files import read_json
@@ -139,3 +139,14 @@ def test_input_past_a_limit_is_refused_in_little_memory(name, piece, cause, writ
     file = written({name: gzip.compress(piece * 10_000) * 200})
     script = f"ulimit -v 300000; {sys.executable} -c 'from metaphrase.cli import main; main()' corpus {file}"
     assert cause in subprocess.run(script, shell=True, capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize("text", [{}, {"tokens": "subwords"}], ids=["words", "subwords"])
+@pytest.mark.parametrize(("usual", "typed"), [("'", "’"), ("’", "'")])
+def test_either_apostrophe_is_read_as_the_one_that_the_corpus_has(text, usual, typed):
+    trained, _ = train_toy([Pair(f"It{usual}s one.", "Ένα.")] * 5 + [Pair(f"It{typed}s.", "Δύο.")], text=text, epochs=1)
+    translator = Translator(trained, SearchSettings(), CPU)
+    assert translator.align(Pair(f"It{typed}s one.", "Ένα.")).source_tokens == (
+        translator.align(Pair(f"It{usual}s one.", "Ένα.")).source_tokens
+    )
+    assert usual in trained.tokenizers.source.with_usual_quotes(f"It{typed}s")

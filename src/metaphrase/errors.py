@@ -1,5 +1,6 @@
 """The error that users see."""
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -29,6 +30,8 @@ def require_extra(module: str, extra: str) -> ModuleType:
 @contextmanager
 def clear_exit() -> Iterator[None]:
     """End a command with a message, where the cause is not a fault of the program."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a character of a path
     try:
         yield
     except BrokenPipeError:

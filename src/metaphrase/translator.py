@@ -74,7 +74,7 @@ class Translator:
         if isinstance(sentences, str):
             raise TypeError("Expected a list of sentences, not one string.")
         search = search or self.search
-        lines = [segments(line, self._fits) if line else [] for line in map(normalise, sentences)]
+        lines = [segments(line, self._fits) if line else [] for line in map(self._as_trained, sentences)]
         distinct = list(dict.fromkeys(piece for line in lines for piece in line))
         found = dict(zip(distinct, self._search(distinct, search), strict=True))
         return [_joined([found[piece] for piece in line], search) for line in lines]
@@ -121,9 +121,12 @@ class Translator:
         vectors = self.model.sentence_vectors(padded(self.tokenizers.source.encode(sentences)).to(self.device))
         return None if vectors is None else vectors.float().cpu().numpy()
 
+    def _as_trained(self, source: str) -> str:
+        return self.tokenizers.source.with_usual_quotes(normalise(source))
+
     def _masked(self, pair: Pair) -> tuple[Pair, dict[str, str]]:
         """The pair as the model reads it, and what its reserved tokens stand for."""
-        source = self.tokenizers.source.mask(normalise(pair.source))
+        source = self.tokenizers.source.mask(self._as_trained(pair.source))
         labels = {each: "/".join(items) for each, items in source.by_placeholder().items()}
         return Pair(source.text, source.applied_to(normalise(pair.target))), labels | {HINT: "="}
 

@@ -114,9 +114,17 @@ def read_text(path: Path, encoding: str | None, member: str | None = None) -> st
     # Valid UTF-8 is no accident, but the library's own ranking can prefer 'β‚¬' to '€'.
     match = min(matches, key=lambda match: (str(match).count("\0"), match.encoding != "utf_8"), default=None)
     text = str(match or "")
-    # A stray NUL turns up in crawled text. Many are the sign of binary data, or of UTF-16 with no mark.
-    if match is None or text.count("\0") > max(1, len(text) // 100):
+    if match is None or is_binary(text):
         raise UserError(f"{path} is not text in {encoding or 'UTF-8, or in UTF-16 with its mark'}. {ENCODING_HINT}")
+    return without_marks(text)
+
+
+def is_binary(text: str) -> bool:
+    """A stray NUL turns up in crawled text. Many are the sign of binary data, or of UTF-16 with no mark."""
+    return text.count("\0") > max(1, len(text) // 100)
+
+
+def without_marks(text: str) -> str:
     return text.replace("\ufeff", "").replace("\0", " ")  # files that were joined have a mark at each seam
 
 

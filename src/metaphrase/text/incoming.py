@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from itertools import chain
 
-from metaphrase.corpus.streams import MAX_LINE_BYTES, codec, split_lines
+from metaphrase.corpus.streams import MAX_LINE_BYTES, codec, is_binary, split_lines, without_marks
 from metaphrase.errors import UserError
 
 
@@ -18,11 +18,11 @@ def incoming_lines(stream: io.BufferedIOBase, encoding: str | None) -> Iterator[
     decoder, pending, has_line_feeds = codecs.getincrementaldecoder(name)(), "", False
     try:
         for chunk in chain([first], iter(lambda: stream.read1(MAX_LINE_BYTES), b"")):
-            *lines, pending = (pending + decoder.decode(chunk).replace("\ufeff", "")).split("\n")
+            if is_binary(text := decoder.decode(chunk)):
+                raise UnicodeError
+            *lines, pending = (pending + without_marks(text)).split("\n")
             if max(map(len, [pending, *lines])) > MAX_LINE_BYTES:
                 raise UserError(f"The input has a line longer than the limit of {MAX_LINE_BYTES:,} characters.")
-            if b"\0" in chunk and not name.startswith(("utf-16", "utf-32")):
-                raise UnicodeError
             if lines:
                 has_line_feeds = True
                 yield lines

@@ -41,6 +41,17 @@ class Tokenizer(ABC):
         """The sentence with placeholders for what is to be copied, if the tokeniser has any."""
         return Masked(sentence)
 
+    def with_usual_quotes(self, sentence: str) -> str:
+        """Word processors curl quotation marks and apostrophes, and a model knows the kind that its corpus has."""
+        return sentence.translate(self._usual_quotes)
+
+    @cached_property
+    def _usual_quotes(self) -> dict[int, int]:
+        by_frequency = "".join(self.tokens) + "'’\"“"  # as a vocabulary is ordered
+        single = ("‘’", "''") if by_frequency.index("'") < by_frequency.index("’") else ("'", "’")
+        double = ("“”", '""') if by_frequency.index('"') < by_frequency.index("“") else ("", "")
+        return str.maketrans(*single) | str.maketrans(*double)
+
     def learn_vocabulary(self, sentences: Iterable[str], size: int | None) -> None:
         counts = Counter(token for sentence in sentences for token in self.split(sentence))
         self.tokens = [*SPECIAL_TOKENS, *(token for token, _ in counts.most_common(size))]
