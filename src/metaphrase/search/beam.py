@@ -18,9 +18,9 @@ from metaphrase.text.tokenizer import END, START
 # Label smoothing leaves a tenth of the probability on nonsense, so samples come from the likeliest tokens.
 SAMPLED_FROM = 10
 # Pruning drops a hypothesis whose log-probability is this far below its sentence's best,
-PRUNING_MARGIN = 2.0
+PRUNING_MARGIN = 2.5
 # or that would not beat the best finished one even if this many more tokens were certain.
-CERTAIN_TOKENS = 1
+CERTAIN_TOKENS = 2
 # Finished sentences stay in the state until only this share goes on, since removing them copies the rest.
 LEAST_OCCUPANCY = 0.7
 
