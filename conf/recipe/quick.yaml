@@ -3,4 +3,4 @@
 defaults: [tuned, _self_]
 recipe: quick
 model: {embedding: 128, dropout: 0.1, units: 256}
-train: {effort: 0.3, consistency: 0, word_swap: 0.1, averaging: 0, learning_rate: 0.008}
+train: {effort: 0.35, consistency: 0, word_swap: 0.1, averaging: 0, learning_rate: 0.008}
