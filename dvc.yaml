@@ -88,7 +88,10 @@ stages:
       - outputs/train/model
       - stages/decode.py
       - src/metaphrase/pipeline/decode.py
-      - src/metaphrase/corpus/pairs.py
+      - src/metaphrase/corpus
+      - outputs/preprocess/train.tsv # these three for the model whose lists are rescored
+      - src/metaphrase/pipeline/train.py
+      - src/metaphrase/training
       - src/metaphrase/text
       - src/metaphrase/models
       - src/metaphrase/search

@@ -20,6 +20,7 @@ PROJECT = (
     ".dvc/.gitignore",
     ".dvcignore",
     ".gitignore",
+    ".gitattributes",
     "dvc.yaml",
     "pyproject.toml",
 )

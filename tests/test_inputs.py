@@ -1,9 +1,12 @@
 """What people bring, through each way in: `data=files`, `metaphrase corpus` and `metaphrase translate`."""
 
 import gzip
+import io
+import os
 import shutil
 import subprocess
 import sys
+import threading
 import unicodedata
 
 import pytest
@@ -14,9 +17,11 @@ from toys import COUNTING, CPU, train_toy
 from metaphrase import Pair, SearchSettings, Translator, UserError
 from metaphrase.corpus.prepare import read_part
 from metaphrase.corpus.split import PARTS
+from metaphrase.corpus.streams import read_lines
 from metaphrase.files import read_json
 from metaphrase.pipeline.compose import compose
 from metaphrase.pipeline.job import Job
+from metaphrase.text.incoming import incoming_lines
 
 PAIRS = [pair[:2] for pair in COUNTING] + [('Say "€, ΐ"?', 'Πες "€, ΐ";'), ("=1+1 <b>${x}</b>", "=1+1 <b>${χ}</b>")]
 TSV = "".join(f"{english}\t{greek}\n" for english, greek in PAIRS)
@@ -150,3 +155,21 @@ def test_either_apostrophe_is_read_as_the_one_that_the_corpus_has(text, usual, t
         translator.align(Pair(f"It{usual}s one.", "Ένα.")).source_tokens
     )
     assert usual in trained.tokenizers.source.with_usual_quotes(f"It{typed}s")
+
+
+def test_a_named_code_page_does_not_garble_unicode_in_a_memory_or_a_pipe(written, command):
+    assert command("corpus", written(FORMS["tmx"]), "--encoding", "cp1252").out == TSV
+    assert list(incoming_lines(io.BytesIO("café\n".encode()), "cp1252")) == [["café"]]
+
+
+def test_lines_that_end_in_cr_may_fill_more_than_the_longest_line(written):
+    text = ("x" * 99 + "\r").encode() * 30_000
+    from_pipe = [line for waiting in incoming_lines(io.BytesIO(text), None) for line in waiting]
+    assert from_pipe == read_lines(written({"a.txt": text}), None) == ["x" * 99] * 30_000
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_named_pipe_is_read_like_a_file(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=["One.\nTwo.\n"], daemon=True).start()
+    assert read_lines(pipe, None) == ["One.", "Two."]

@@ -95,9 +95,11 @@ def test_an_interrupted_training_ends_with_an_unbroken_ones_weights(recipe, tmp_
     assert (record.history, record.tokens) == (expected.history, expected.tokens)
 
 
-def test_a_loss_that_is_not_finite_is_a_clear_failure():
+def test_a_loss_that_is_not_finite_is_a_clear_failure_and_the_last_good_checkpoint_stays(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
     with pytest.raises(UserError, match=r"Lower train\.learning_rate"):
-        train_toy(optimizer="sgd", learning_rate=1e38)
+        train_toy(optimizer="sgd", learning_rate=1e38, checkpoint=tmp_path / "checkpoint")
+    assert all(each.isfinite().all() for each in torch.load(tmp_path / "checkpoint")["network"].values())
 
 
 @pytest.mark.parametrize("freeze", [True, False])

@@ -29,13 +29,19 @@ def _parser() -> argparse.ArgumentParser:
         added.set_defaults(run=run)
         return added.add_argument
 
-    def model_options(add: Callable[..., object]) -> None:
+    def model_options(add: Callable[..., object], searches: bool = True) -> None:
         add("models", nargs="+", metavar="MODEL", help=f"{MODEL}; several are an ensemble")
         add("--score", choices=("sum", "mean"), help="summed log-probability, or its mean (default: as the run did)")
-        add("--beam", type=_number(1, 1000), metavar="N", help="the beam's width (default: as the run searched)")
-        add("--exact", action="store_true", default=None, help="search without pruning and int8, which is slower")
+        if searches:
+            add("--beam", type=_number(1, 1000), metavar="N", help="the beam's width (default: as the run searched)")
+            add("--exact", action="store_true", default=None, help="search without pruning and int8, which is slower")
         add("--device", choices=("auto", "cpu", "cuda"), default="auto")
-        add("--precision", choices=("auto", "fp32", "bf16"), default="auto", help="auto searches in int8 on a CPU")
+        add(
+            "--precision",
+            choices=("auto", "fp32", "bf16"),
+            default="auto",
+            help="on a CPU, where auto searches in int8",
+        )
 
     def input_options(add: Callable[..., object], is_corpus: bool = False) -> None:
         add("--encoding", help="of the input, if it is not Unicode")
@@ -78,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(
         commands.rescore, "pick from n-best lists with a model", "runs/mine --sources test.en --lists n_best.txt"
     )
-    model_options(add)
+    model_options(add, searches=False)
     input_options(add)
     add("--sources", type=Path, required=True, metavar="FILE", help="one sentence a line")
     add("--lists", type=Path, required=True, metavar="FILE", help="their n-best lists, in the Moses format")

@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import json
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -26,8 +27,13 @@ def content_hash(path: Path) -> str:
     """The hash of a file, or of the names and contents of all that a folder holds."""
     if path.is_file():
         return file_hash(path)
-    files = (file for file in path.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
-    return value_hash({file.relative_to(path).as_posix(): file_hash(file) for file in files})
+    return value_hash({name: file_hash(path / name) for name in listing(path)})
+
+
+def listing(folder: Path) -> list[str]:
+    """The files at any depth, without those that Python and macOS leave everywhere."""
+    names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    return sorted(name.as_posix() for name in names if {"__pycache__", ".DS_Store"}.isdisjoint(name.parts))
 
 
 def read_json(path: Path) -> Any:
@@ -69,9 +75,18 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
     try:
         yield draft
+        _flush(draft)
         if path.is_dir():
             # Renamed first: a folder that is killed while being deleted would pass for a whole one.
-            remove(path.rename(draft.with_suffix(".old")))
+            path.rename(draft.with_suffix(".old"))
         draft.replace(path)
+        remove(draft.with_suffix(".old"))
     finally:
         remove(draft)
+
+
+def _flush(path: Path) -> None:
+    """To the disk, or a power cut could leave empty files under the final name. Windows flushes only a writer."""
+    for file in filter(Path.is_file, [path, *path.rglob("*")]):
+        with file.open("rb" if os.name == "posix" else "r+b") as opened:
+            os.fsync(opened.fileno())

@@ -2,12 +2,14 @@
 
 import ctypes
 import platform
+import re
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import torch
 
 from metaphrase.errors import UserError
+from metaphrase.models.settings import DEVICES, PRECISIONS
 
 # oneDNN compiles and keeps a kernel for every shape of product that it meets, so rows are rounded up to this.
 ROW_MULTIPLE = 32
@@ -22,11 +24,15 @@ class Hardware:
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
         """By default CUDA where there is one, and bf16 where it is native: emulated, it is slower than fp32."""
+        if not (re.fullmatch(DEVICES, device) and re.fullmatch(PRECISIONS, precision)):
+            raise UserError("The device is auto, cpu, cuda or cuda:N, and the precision is auto, fp32 or bf16.")
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
         chosen = torch.device(device)
         if chosen.type == "cuda" and (chosen.index or 0) >= torch.cuda.device_count():
             raise UserError(f"device={device}, but torch {torch.__version__} finds no such GPU. Use device=cpu.")
+        if chosen.index is not None:
+            torch.cuda.set_device(chosen)
         wants_bf16 = _has_bf16(chosen) if precision == "auto" else precision == "bf16"
         in_int8 = precision == "auto" and chosen.type == "cpu" and _has_int8()
         return cls(chosen, torch.bfloat16 if wants_bf16 else torch.float32, in_int8)

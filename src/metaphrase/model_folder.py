@@ -18,6 +18,7 @@ from metaphrase.models.settings import ModelSettings
 from metaphrase.text.tokenizers import Tokenizers
 
 FORMAT = 1
+MODEL = "model"  # the folder's name inside a run
 DESCRIPTION = "model.json"
 OUTPUT_SLACK = 10
 TOO_LONG = 1.5  # times the longest source in training
@@ -92,7 +93,7 @@ class TrainedModel:
 
 def find_model(folder: Path) -> Path:
     """The model folder itself, given it or the run folder around it."""
-    for candidate in (folder, folder / "model"):
+    for candidate in (folder, folder / MODEL):
         if (candidate / DESCRIPTION).is_file():
             return candidate
     raise UserError(f"{folder} is no model folder: it has no {DESCRIPTION}. `dvc repro` writes outputs/evaluate/model.")

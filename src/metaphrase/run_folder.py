@@ -7,7 +7,7 @@ from pathlib import Path
 from metaphrase.corpus.pairs import Pair
 from metaphrase.errors import UserError
 from metaphrase.evaluation.metrics import Outputs
-from metaphrase.files import read_json, remove_drafts, replacing, write_text
+from metaphrase.files import listing, read_json, remove_drafts, replacing, write_text
 
 CONFIG = "config.yaml"
 METRICS = "metrics.json"
@@ -17,7 +17,6 @@ TRANSLATIONS = "translations.tsv"
 EXAMPLES = "examples.tsv"
 N_BEST = "n_best.txt"
 FIGURES = "figures"
-MODEL = "model"
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -39,10 +38,6 @@ def require_run(folder: Path) -> Path:
     if not (folder / RECORD).is_file():
         raise UserError(f"{folder} is no run folder: it has no {RECORD}. Runs are in runs/ and in outputs/evaluate.")
     return folder
-
-
-def listing(folder: Path) -> list[str]:
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
 def require_replaceable(folder: Path) -> None:

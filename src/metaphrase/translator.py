@@ -31,6 +31,7 @@ from metaphrase.text.tokenizer import END, SPECIAL_TOKENS
 SEARCH_FILE = "search.json"
 # Hypotheses times source tokens in one batch.
 BATCH_TOKENS = {"cpu": 4_000, "cuda": 60_000}
+MOST_TOKENS_BY_VOCABULARY = 400_000_000  # which bounds the memory of the logits
 ROWS_AFTER_PRUNING = 2  # of a sentence, on average
 
 
@@ -118,7 +119,8 @@ class Translator:
 
     @torch.inference_mode()
     def sentence_vectors(self, sentences: Sequence[str]) -> np.ndarray | None:
-        vectors = self.model.sentence_vectors(padded(self.tokenizers.source.encode(sentences)).to(self.device))
+        sources = self.tokenizers.source.encode(self._masked(Pair(each, ""))[0].source for each in sentences)
+        vectors = self.model.sentence_vectors(padded(sources).to(self.device))
         return None if vectors is None else vectors.float().cpu().numpy()
 
     def _as_trained(self, source: str) -> str:
@@ -151,11 +153,14 @@ class Translator:
             return [self._chosen(masked[index], own, search) for index, own in zip(group, found, strict=True)]
 
         rows = min(search.width, ROWS_AFTER_PRUNING) if search.prunes else search.width
+        tokens = min(BATCH_TOKENS[self.device.type], MOST_TOKENS_BY_VOCABULARY // len(self.tokenizers.target))
         # Samples are drawn in turn, so that a seed decides them.
         side_by_side = self.device.type == "cpu" and not search.temperature
-        return in_batches(translate, sources, BATCH_TOKENS[self.device.type] // rows, side_by_side)
+        return in_batches(translate, sources, tokens // rows, side_by_side)
 
     def _chosen(self, source: Masked, found: list[Hypothesis], search: SearchSettings) -> list[Translation]:
+        if not found:
+            raise UserError("The model gives no translation a finite score. Its weights are damaged.")
         # Decoding the rest is worth it only for a list, a vote, or a best that may lack a placeholder.
         found = found if search.n_best > 1 or search.select == "mbr" or source.items else found[:1]
         decoded = [(self.tokenizers.target.decode(ids), score, len(ids)) for ids, score in found]

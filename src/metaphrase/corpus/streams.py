@@ -1,6 +1,7 @@
 """Bytes and text from a file, through gzip or zip. Nothing is unpacked to disk."""
 
 import codecs
+import errno
 import gzip
 import lzma
 import math
@@ -17,6 +18,7 @@ from metaphrase.errors import UserError
 MAX_LINE_BYTES = 2**20
 MAX_BYTES = 2**30
 MAX_LINES = 20_000_000
+UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 ENCODING_HINT = "Name its encoding with data.encoding or --encoding, such as windows-1253 or iso-8859-7."
 PACKAGING = re.compile(r"(^|/)(\.[^/]|__MACOSX/|_about|readme|licen[cs]e)|\.(dtd|pdf|md)$|/$", re.IGNORECASE)
 
@@ -37,6 +39,8 @@ def open_binary(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"{path} is a damaged or cut-off archive ({str(error) or 'it ends early'}).") from error
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # the caller's writing has failed
+            raise
         raise UserError(f"{path} cannot be read: {error.strerror or error}.") from error
 
 
@@ -81,14 +85,19 @@ def refuse_web_page(head: bytes, path: Path) -> None:
 def read_bytes(path: Path, member: str | None = None, *, lines: bool = True) -> bytes:
     """A whole file. A first pass checks the limits and keeps nothing, so a small archive cannot fill the memory."""
     size = count = unfinished = 0
+    from_a_pipe = []  # which can be read only once
     with open_binary(path, member) as stream:
         while piece := stream.read(MAX_LINE_BYTES):
-            ends = piece.find(b"\n"), piece.rfind(b"\n")
+            from_a_pipe += [] if path.is_file() else [piece]
+            end = b"\n" if b"\n" in piece else b"\r"
+            ends = piece.find(end), piece.rfind(end)
             if lines and unfinished + (ends[0] if ends[0] >= 0 else len(piece)) > MAX_LINE_BYTES:
                 raise UserError(f"{path}, line {count + 1}: longer than the limit of {MAX_LINE_BYTES:,} bytes.")
             unfinished = len(piece) - ends[1] - 1 + (unfinished if ends[1] < 0 else 0)
-            size, count = size + len(piece), count + piece.count(b"\n")
+            size, count = size + len(piece), count + piece.count(end)
             check_size(path, size, count)
+    if not path.is_file():
+        return b"".join(from_a_pipe)
     with open_binary(path, member) as stream:
         return stream.read()
 
@@ -103,6 +112,13 @@ def codec(encoding: str) -> str:
         return codecs.lookup(encoding).name
     except LookupError:
         raise UserError(f"'{encoding}' is not an encoding (data.encoding or --encoding). Try windows-1253.") from None
+
+
+def code_page(head: bytes, encoding: str | None) -> str | None:
+    """The setting, for a stream that starts so. It covers all files of a run, and some of them may be Unicode."""
+    is_utf8 = not head.isascii() and "\ufffd" not in codecs.utf_8_decode(head, "replace")[0]
+    named = encoding and codec(encoding)
+    return None if is_utf8 or head.startswith(UTF16_MARKS) else named
 
 
 def read_text(path: Path, encoding: str | None, member: str | None = None) -> str:

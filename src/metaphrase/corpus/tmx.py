@@ -9,7 +9,7 @@ from lxml import etree
 from metaphrase.corpus.languages import base_language, subtags
 from metaphrase.corpus.pairs import Reading
 from metaphrase.corpus.settings import ReadSettings
-from metaphrase.corpus.streams import ENCODING_HINT, check_size, codec, open_binary
+from metaphrase.corpus.streams import ENCODING_HINT, check_size, code_page, open_binary
 from metaphrase.errors import UserError
 
 MAX_UNIT_BYTES = 2**22
@@ -45,10 +45,12 @@ def read_tmx(path: Path, member: str | None, settings: ReadSettings) -> Reading:
 def _units(path: Path, member: str | None, encoding: str | None) -> Iterator[etree._Element]:
     total = pending = 0
     try:
+        with open_binary(path, member) as stream:
+            encoding = code_page(stream.read(2**20), encoding)
         # libxml2 itself limits nesting (256 levels) and the growth of internal entities.
         parser = etree.XMLPullParser(
             tag="{*}tu",
-            encoding=encoding and codec(encoding),
+            encoding=encoding,
             resolve_entities="internal",
             load_dtd=False,
             no_network=True,

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from metaphrase.models.int8 import use_int8
+from metaphrase.models.stepping import longest_from_here
 
 Carry = tuple[Tensor, ...]  # each [R, H]: the hidden state, then an LSTM's cell state
 STEPS_WORTH_A_CALL = 250
@@ -21,13 +22,14 @@ class RecurrentLayer(nn.Module):
         self, inputs: Tensor, carry: Carry | None = None, lengths: Tensor | None = None
     ) -> tuple[Tensor, Carry]:
         """Outputs [R, T, H] and the last carry. With `lengths`, on the CPU, and no carry, padding reaches neither."""
-        # cuDNN's recurrent layers may autocast to fp16, which would need loss scaling, so on a GPU they stay fp32.
-        dtype = torch.float32 if inputs.is_cuda else None
+        # Autocast would give cuDNN fp16, which needs loss scaling; and oneDNN refuses bf16 on some processors.
+        lacks_bf16 = torch.is_autocast_enabled("cpu") and not torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        dtype = torch.float32 if inputs.is_cuda or lacks_bf16 else None
         start: Any = carry and tuple(part[None].to(dtype=dtype).contiguous() for part in carry)
         if start and self.carried == 1:
             start = start[0]
         inputs = inputs.to(dtype=dtype)
-        with torch.autocast("cuda", enabled=False) if inputs.is_cuda else nullcontext():
+        with torch.autocast(inputs.device.type, enabled=False) if dtype else nullcontext():
             if lengths is None:
                 outputs, last = self.rnn(inputs, start)
             else:
@@ -51,7 +53,7 @@ class RecurrentLayer(nn.Module):
             return carry[0][:, None], carry
         if lengths is not None and inputs.is_cpu:
             # The last rows are the shortest, so two fused calls can leave out much of the padding.
-            longest = lengths.flip(0).cummax(0).values.flip(0)
+            longest = longest_from_here(lengths)
             saved, cut = map(int, ((steps - longest) * torch.arange(rows, 0, -1)).max(0))
             if saved > STEPS_WORTH_A_CALL:
                 parts = zip(*(each.split([cut, rows - cut]) for each in (inputs, *carry)), strict=True)

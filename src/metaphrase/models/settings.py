@@ -6,8 +6,11 @@ from typing import Literal
 
 from metaphrase.errors import UserError
 
+DEVICES, PRECISIONS = r"^(auto|cpu|cuda(:\d+)?)$", r"^(auto|fp32|bf16)$"
 # For a recipe that leaves model.units null.
 TUNED_UNITS = {"transformer": 192, "recurrent": 320}
+# A recurrent network is at its best after fewer epochs than a Transformer.
+SHARE_OF_EPOCHS = {"recurrent": 0.6}
 
 
 @dataclass(frozen=True)

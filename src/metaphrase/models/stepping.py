@@ -9,6 +9,10 @@ from torch import Tensor
 Product = Callable[[Tensor], Tensor]
 
 
+def longest_from_here(lengths: Tensor) -> Tensor:
+    return lengths.flip(0).cummax(0).values.flip(0)
+
+
 class Steps:
     """How many of the first rows each step needs. A batch has its longest targets first, so the number falls."""
 
@@ -16,7 +20,7 @@ class Steps:
         self.shape = rows, steps = inputs.shape[:2]
         self.rows, self.places = [rows] * steps, None
         if lengths is not None and inputs.is_cpu:  # on a GPU, rows cost nothing and slices do
-            is_needed = lengths.flip(0).cummax(0).values.flip(0) > torch.arange(steps)[:, None]  # [T, R]
+            is_needed = longest_from_here(lengths) > torch.arange(steps)[:, None]  # [T, R]
             self.rows = is_needed.sum(1).tolist()
             self.places = torch.arange(rows * steps).view(rows, steps).T[is_needed]
 

@@ -9,9 +9,9 @@ import torch
 from metaphrase.console import say
 from metaphrase.corpus.prepare import read_part
 from metaphrase.files import read_json, write_json
-from metaphrase.hardware import Hardware
 from metaphrase.model_folder import TrainedModel
 from metaphrase.pipeline.job import Job
+from metaphrase.pipeline.train import hardware_for
 from metaphrase.search.n_best import Lists, Translation
 from metaphrase.translator import Translator
 
@@ -34,9 +34,7 @@ def run(job: Job, output: Path) -> None:
 
 
 def load_translator(job: Job) -> Translator:
-    settings = job.settings
-    hardware = Hardware.choose(settings.device, settings.precision)
-    return Translator(TrainedModel.load(job.folder("train")), settings.decode, hardware)
+    return Translator(TrainedModel.load(job.folder("train")), job.settings.decode, hardware_for(job.settings))
 
 
 def write_lists(folder: Path, name: str, lists: Lists) -> None:

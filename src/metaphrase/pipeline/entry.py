@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import signal
 import sys
 from contextlib import ExitStack
 from importlib import import_module
@@ -16,15 +17,18 @@ from metaphrase.pipeline.project import CACHE
 from metaphrase.pipeline.settings import Settings, checked, read_yaml, to_yaml
 
 TRACKED = ("train", "decode", "evaluate")
+TORCHRUN = "TORCHELASTIC_RUN_ID"
 
 
 def main(script: str) -> None:
     """Run the stage that the script is named after."""
     stage, root = Path(script).stem, Path(script).resolve().parent.parent
+    # A container that is stopped takes the watcher of killed.py with it, so the run must end itself.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with clear_exit():
         if sys.argv[1:] == ["--dvc"]:
             _run_for_dvc(stage, root)
-        elif "TORCHELASTIC_RUN_ID" in os.environ:
+        elif TORCHRUN in os.environ:
             _run_under_torchrun(stage, root)
         else:
             _run_with_hydra(stage, root)
@@ -102,8 +106,8 @@ def _run_with_hydra(stage: str, root: Path) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come here instead of being printed as tracebacks
     # Hydra wants its flags apart from the overrides, which users mix freely.
     sys.argv[1:] = sorted(sys.argv[1:], key=lambda argument: argument not in ("-m", "--multirun"))
-    for group, choice in re.findall(r"(?m)^\+*(\w+)\.name=(.*)", "\n".join(sys.argv[1:])):
-        raise UserError(f"{group}.name is only a label. Write {group}={choice}.")
+    if label := re.search(r"(?m)^\+*(\w+)\.name=(.*)", "\n".join(sys.argv[1:])):
+        raise UserError(f"{label[1]}.name is only a label. Write {label[1]}={label[2]}.")
     register_layers(root)
     with clear_errors():
         hydra.main(str(root / "conf"), "config", "1.3")(task)()
@@ -112,11 +116,14 @@ def _run_with_hydra(stage: str, root: Path) -> None:
 def _run_job(stage: str, job: Job, in_sweep: bool) -> float:
     """The validation BLEU, for Hydra's sweepers to maximise; NaN where there is none."""
     chosen = job.settings.run_dir
+    if in_sweep and TORCHRUN in os.environ:
+        raise UserError("torchrun trains one job. To spread a sweep's jobs, choose a launcher.")
     _check(job.settings, None if in_sweep else chosen)
     if stage not in TRACKED:
         print(job.folder(stage))
         return math.nan
     from metaphrase.pipeline.finish import finish, tracked
+    from metaphrase.run_folder import METRICS
 
     own_name = f"{job.name}-{job.identity[:8]}"
     folder = Path(chosen or job.root / "runs").expanduser() / (own_name if in_sweep or not chosen else "")
@@ -124,7 +131,7 @@ def _run_job(stage: str, job: Job, in_sweep: bool) -> float:
     import_module("metaphrase.pipeline.evaluate")  # all code now, so that an edit during a sweep reaches none of it
     with tracked(job) as run:
         finish(job, run, folder)
-    return read_json(folder / "metrics.json").get("valid_bleu", math.nan)
+    return read_json(folder / METRICS).get("valid_bleu", math.nan)
 
 
 def _check(settings: Settings, run_dir: str | None) -> None:

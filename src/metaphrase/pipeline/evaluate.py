@@ -11,9 +11,8 @@ from metaphrase.corpus.split import PARTS
 from metaphrase.evaluation import figures
 from metaphrase.evaluation.metrics import Outputs, bleu_by_length
 from metaphrase.evaluation.scores import oracle_bleu, outputs_of, scores_of, with_margin
-from metaphrase.files import read_json, write_json, write_text
-from metaphrase.hardware import Hardware
-from metaphrase.model_folder import member_settings
+from metaphrase.files import listing, read_json, write_json, write_text
+from metaphrase.model_folder import MODEL, member_settings
 from metaphrase.pipeline import download, embed, preprocess, train
 from metaphrase.pipeline.decode import load_translator, read_lists
 from metaphrase.pipeline.job import Job
@@ -47,15 +46,15 @@ def run(job: Job, output: Path) -> None:
         "train_seconds": embedding["seconds"] + training.seconds,
         "target_tokens_per_second": training.tokens / training.seconds,
         "epochs_trained": len(training.history),
-        "members": len(member_settings(job.folder("train") / "model")),
+        "members": len(member_settings(job.folder("train") / MODEL)),
         "epoch_kept": training.kept_epoch,
         "test_leak": corpus["test_leak"],
     }
     scores |= {f"published_{name}": value for name, value in vars(settings.published).items() if value is not None}
     write_json(output / run_folder.METRICS, {name: round(value, 4) for name, value in scores.items()})
 
-    shutil.copytree(job.folder("train") / "model", output / run_folder.MODEL, copy_function=shutil.copyfile)
-    save_search(output / run_folder.MODEL, settings.decode)
+    shutil.copytree(job.folder("train") / MODEL, output / MODEL, copy_function=shutil.copyfile)
+    save_search(output / MODEL, settings.decode)
     write_text(output / run_folder.CONFIG, to_yaml(settings.as_dict() | {"run_dir": None}))
     rows = ((pair.source, pair.target, lists[pair.source][0].text) for pair in test)
     write_table(output / run_folder.TRANSLATIONS, ("source", "reference", "translation"), rows)
@@ -68,12 +67,12 @@ def run(job: Job, output: Path) -> None:
         "identity": job.identity,
         "commit": job.commit,
         "data_hash": job.data_hash,
-        "hardware": str(Hardware.choose(settings.device, settings.precision)),
+        "hardware": str(train.hardware_for(settings)),
         "signatures": signatures,
         "inputs": {kind: read_json(job.folder("download") / kind / download.RECORD) for kind in download.KINDS},
         "corpus": corpus,
         "vector_coverage": embedding["coverage"],
-        "files": run_folder.listing(output),
+        "files": listing(output),
     }
     write_json(output / run_folder.RECORD, record)
 

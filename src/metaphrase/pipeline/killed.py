@@ -16,7 +16,10 @@ from metaphrase.pipeline.store import connect, store_lock
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-_WATCH = "import sys; sys.stdin.read(); from metaphrase.pipeline.killed import after_death; after_death(sys.argv[1])"
+_WATCH = f"""import pathlib, sys
+sys.stdin.read()
+from {__name__} import connect_and_mark
+connect_and_mark(pathlib.Path(sys.argv[1]))"""
 
 
 def process_tags() -> dict[str, str]:
@@ -34,18 +37,21 @@ def mark_killed_runs(client: "MlflowClient", experiment: str) -> None:
 @contextmanager
 def watched(root: Path) -> Iterator[None]:
     """Beside the block runs a small process, which wakes only if this one dies and so closes its input."""
-    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-c", _WATCH, root], start_new_session=True, **streams) as watcher:  # type: ignore[call-overload]
+    command, nowhere = [sys.executable, "-c", _WATCH, str(root)], subprocess.DEVNULL
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, start_new_session=True
+    ) as watcher:
         try:
             yield
         finally:
             watcher.kill()
 
 
-def after_death(root: str) -> None:
-    client, experiment = connect(Path(root))
-    with store_lock(Path(root)):
+def connect_and_mark(root: Path) -> tuple["MlflowClient", str]:
+    client, experiment = connect(root)
+    with store_lock(root):
         mark_killed_runs(client, experiment)
+    return client, experiment
 
 
 def _lives(pid: int, alive_at: float) -> bool:

@@ -1,5 +1,6 @@
 """A model folder as an MLflow model, which can be registered, loaded by `mlflow.pyfunc` and served."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,10 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from metaphrase import run_folder
-from metaphrase.model_folder import member_settings
+from metaphrase.model_folder import MODEL, member_settings
 from metaphrase.pipeline.project import PACKAGE
-from metaphrase.pipeline.store import connect, store_errors, tracking_uri
+from metaphrase.pipeline.store import connect, set_environment, store_errors, tracking_uri
 from metaphrase.translator import Translator
 
 
@@ -62,10 +62,12 @@ def _requirements(model: Path) -> list[str]:
 def download(reference: str, root: Path, folder: Path) -> Path:
     """The model folder of a run's id, `runs:/ID` or `models:/NAME/VERSION`."""
     if not reference.startswith("models:"):
-        reference = f"runs:/{reference.removeprefix('runs:/').split('/')[0]}/{run_folder.MODEL}"
+        reference = f"runs:/{reference.removeprefix('runs:/').split('/')[0]}/{MODEL}"
     with store_errors():
-        connect(root)
+        set_environment()
+        if not os.environ.get("MLFLOW_TRACKING_URI"):
+            connect(root)  # which follows a project that has moved
         import mlflow
 
         mlflow.set_tracking_uri(tracking_uri(root))
-        return Path(mlflow.artifacts.download_artifacts(reference, dst_path=str(folder))) / "data" / run_folder.MODEL
+        return Path(mlflow.artifacts.download_artifacts(reference, dst_path=str(folder))) / "data" / MODEL

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from metaphrase.corpus.settings import DataSettings
 from metaphrase.errors import UserError, suggestion
-from metaphrase.models.settings import ModelSettings
+from metaphrase.models.settings import DEVICES, PRECISIONS, ModelSettings
 from metaphrase.search.settings import RescoreSettings, SearchSettings
 from metaphrase.text.settings import TextSettings, VectorSettings
 from metaphrase.training.settings import AugmentSettings, TrainSettings
@@ -47,8 +47,8 @@ class Settings:
     row: str | None = None
     sweep: str | None = None
     seed: int = field(default=1, metadata={"ge": 0, "lt": 2**31})
-    device: str = field(default="auto", metadata={"pattern": r"^(auto|cpu|cuda(:\d+)?)$"})
-    precision: str = field(default="auto", metadata={"pattern": r"^(auto|fp32|bf16)$"})
+    device: str = field(default="auto", metadata={"pattern": DEVICES})
+    precision: str = field(default="auto", metadata={"pattern": PRECISIONS})
     run_dir: str | None = None
 
     __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False, "coerce_numbers_to_str": True}  # noqa: RUF012

@@ -49,14 +49,19 @@ def store_errors() -> Iterator[None]:
         raise UserError(f"MLflow failed: {without_credentials(str(error))[:300]}") from error
 
 
+def set_environment() -> None:
+    """Before MLflow is imported."""
+    for name, value in ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
+
+
 def store_lock(root: Path) -> FileLock:
     return FileLock(root / CACHE / "mlflow.lock")
 
 
 def connect(root: Path) -> tuple["MlflowClient", str]:
     """A client and the experiment's id."""
-    for name, value in ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
+    set_environment()
     from mlflow import MlflowClient
 
     logging.getLogger("alembic").setLevel(logging.WARNING)

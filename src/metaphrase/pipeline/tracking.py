@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from metaphrase import run_folder
 from metaphrase.console import say
 from metaphrase.errors import UserError
 from metaphrase.files import read_json
+from metaphrase.model_folder import MODEL
 from metaphrase.pipeline.killed import mark_killed_runs, process_tags
 from metaphrase.pipeline.mlflow_model import packaged
 from metaphrase.pipeline.settings import flattened
@@ -70,14 +71,17 @@ class TrackedRun:
                 self.client.log_artifacts(self.run_id, str(folder / run_folder.FIGURES), run_folder.FIGURES)
                 for path in filter(Path.is_file, folder.iterdir()):
                     self.client.log_artifact(self.run_id, str(path))
-                with packaged(folder / run_folder.MODEL) as model:
-                    self.client.log_artifacts(self.run_id, str(model), run_folder.MODEL)
+                with packaged(folder / MODEL) as model:
+                    self.client.log_artifacts(self.run_id, str(model), MODEL)
         self.end("FINISHED")
 
     def end(self, status: str) -> None:
         if self._wants_logging():
             with self._tolerant():
                 self.client.set_terminated(self.run_id, status)
+        elif self.run_id and not self.is_finished:
+            with suppress(UserError), store_errors():  # the store may be back, though it lacks a part of the run
+                self.client.set_terminated(self.run_id, "FAILED")
 
     def _wants_logging(self) -> bool:
         return self.is_reachable and not self.is_finished

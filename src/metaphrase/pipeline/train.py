@@ -17,9 +17,10 @@ from metaphrase.corpus.prepare import read_part
 from metaphrase.corpus.sizing import Sizing
 from metaphrase.files import read_json, write_json
 from metaphrase.hardware import Hardware, keep_freed_memory
-from metaphrase.model_folder import Lengths, TrainedModel
+from metaphrase.model_folder import MODEL, Lengths, TrainedModel
 from metaphrase.models.build import build_model
 from metaphrase.models.pretrained import PretrainedNetwork
+from metaphrase.models.settings import SHARE_OF_EPOCHS
 from metaphrase.pipeline.augment import extra_pairs
 from metaphrase.pipeline.embed import VECTORS
 from metaphrase.pipeline.inputs import CHECKPOINT, PARENT
@@ -36,8 +37,6 @@ from metaphrase.training.variation import Variation
 from metaphrase.translator import Translator
 
 RECORD = "training.json"
-# A recurrent network is at its best after fewer epochs than a Transformer.
-RECURRENT_EFFORT = 0.6
 
 
 @dataclass(frozen=True)
@@ -50,14 +49,18 @@ class Material:
     extra: Sequence[Pair] = ()
     vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
     parent: TrainedModel | None = None
-    checkpoint: Path | None = None  # of a pretrained model
+    pretrained: Path | None = None
 
 
 def run(job: Job, output: Path) -> None:
     keep_freed_memory()
     trained, record = _train_members(job) if job.settings.train.members > 1 else _train_one(job)
-    trained.save(output / "model")
+    trained.save(output / MODEL)
     write_json(output / RECORD, asdict(record))
+
+
+def hardware_for(settings: Settings) -> Hardware:
+    return Hardware.choose(settings.device, settings.precision)
 
 
 def read_record(folder: Path) -> TrainingRecord:
@@ -73,13 +76,13 @@ def _train_one(job: Job) -> tuple[TrainedModel, TrainingRecord]:
         backward = [[Pair(pair.target, pair.source) for pair in part] for part in (train, valid)]
         material = Material(backward[0], backward[1], Tokenizers.learn(backward[0], settings.text))
         trained, _ = _train(settings, material, scratch / "backward.pt")
-        return Translator(trained, SearchSettings(), _hardware(settings)).translate(sentences)
+        return Translator(trained, SearchSettings(), hardware_for(settings)).translate(sentences)
 
     started = time.perf_counter()
     extra = extra_pairs(job, train, back_translate) if settings.augment.files else []
     augmenting = time.perf_counter() - started
-    vectors, checkpoint = load_file(job.folder("embed") / VECTORS), job.folder("download") / CHECKPOINT
-    material = Material(train, valid, Tokenizers.load(prepared), extra, vectors, parent, checkpoint)
+    vectors, pretrained = load_file(job.folder("embed") / VECTORS), job.folder("download") / CHECKPOINT
+    material = Material(train, valid, Tokenizers.load(prepared), extra, vectors, parent, pretrained)
     trained, record = _train(settings, material, scratch / "checkpoint.pt", job.on_epoch)
     return trained, replace(record, seconds=record.seconds + augmenting)
 
@@ -99,16 +102,16 @@ def _train(
     on_epoch: Callable[[History], None] = lambda _: None,
 ) -> tuple[TrainedModel, TrainingRecord]:
     if not processes.rank():
-        processes.from_leader((settings, material))
-    started, hardware = time.perf_counter(), _hardware(settings)
+        processes.from_leader((settings, replace(material, pretrained=None)))  # they get its weights from ours
+    started, hardware = time.perf_counter(), hardware_for(settings)
     settings = _sized(settings, Sizing.of([*material.train, *material.extra]))
     train = Variation(material.train, material.tokenizers, settings.train, settings.seed, material.extra)
     tokenizers, aligning = train.tokenizers, time.perf_counter() - started
     valid = Examples(*tokenizers.encode(material.valid))
     torch.manual_seed(settings.seed)
     model = build_model(settings.model, tokenizers).to(hardware.device)
-    if material.checkpoint and isinstance(model, PretrainedNetwork):
-        model.start_from_checkpoint(material.checkpoint)
+    if material.pretrained and isinstance(model, PretrainedNetwork):
+        model.start_from_checkpoint(material.pretrained)
     if material.parent:
         start_from_parent(model, tokenizers, material.parent.members[0][1], material.parent.tokenizers)
     shared = f", in each of {processes.count()} processes" * (processes.count() > 1)
@@ -121,10 +124,6 @@ def _train(
     return TrainedModel(settings.data.source, settings.data.target, tokenizers, lengths, members), record
 
 
-def _hardware(settings: Settings) -> Hardware:
-    return Hardware.choose(settings.device, settings.precision)
-
-
 def _sized(settings: Settings, sizing: Sizing) -> Settings:
     def filled(section: Any, **values: float) -> Any:
         chosen = {key: value for key, value in values.items() if getattr(section, key) is None}
@@ -132,7 +131,7 @@ def _sized(settings: Settings, sizing: Sizing) -> Settings:
             say(f"train: {key} is {value}, for a corpus of this size")
         return replace(section, **chosen)
 
-    effort = settings.train.effort * (RECURRENT_EFFORT if settings.model.architecture == "recurrent" else 1)
+    effort = settings.train.effort * SHARE_OF_EPOCHS.get(settings.model.architecture, 1)
     batch = {} if settings.train.batch_size else {"batch_tokens": sizing.batch_tokens}
     train = filled(settings.train, epochs=max(1, round(effort * sizing.epochs)), **batch)
     return replace(settings, model=filled(settings.model, dropout=sizing.dropout), train=train)

@@ -10,8 +10,8 @@ import webbrowser
 from pathlib import Path
 
 from metaphrase.errors import UserError
-from metaphrase.pipeline.killed import mark_killed_runs
-from metaphrase.pipeline.store import connect, store_errors, store_lock, tracking_uri, without_credentials
+from metaphrase.pipeline.killed import connect_and_mark
+from metaphrase.pipeline.store import store_errors, tracking_uri, without_credentials
 
 # MLflow hides metric columns unless a saved view shows them.
 VIEW = "scores"
@@ -29,9 +29,7 @@ def runs_page(server: str, experiment: str) -> str:
 def serve_ui(root: Path, port: int, open_browser: bool) -> None:
     uri = tracking_uri(root)
     with store_errors():
-        client, experiment = connect(root)
-        with store_lock(root):
-            mark_killed_runs(client, experiment)
+        client, experiment = connect_and_mark(root)
         view = {"name": VIEW, "selectedColumns": COLUMNS, "orderByKey": "metrics.`bleu`", "orderByAsc": False}
         client.set_experiment_tag(experiment, f"mlflow.sharedViewState.{VIEW}", json.dumps(view))
     if uri.startswith("http"):

@@ -118,9 +118,10 @@ def serve(translator: Translator, host: str, port: int) -> None:
         Route("/explain", service.explain, methods=["POST"]),
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _refusal})
-    with socket.create_server((host, port)) as listener:
-        address, port = listener.getsockname()
-        if ipaddress.ip_address(address).is_loopback:
+    with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
+        address, port = listener.getsockname()[:2]
+        is_loopback, address = ipaddress.ip_address(address).is_loopback, f"[{address}]" if ":" in host else address
+        if is_loopback:
             # Or a web page could reach the model by pointing its own name at this machine.
             app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", host, address])
         print(f"http://{address}:{port}", flush=True)

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from itertools import chain
 
-from metaphrase.corpus.streams import MAX_LINE_BYTES, codec, is_binary, split_lines, without_marks
+from metaphrase.corpus.streams import MAX_LINE_BYTES, UTF16_MARKS, code_page, is_binary, split_lines, without_marks
 from metaphrase.errors import UserError
 
 
@@ -13,18 +13,19 @@ def incoming_lines(stream: io.BufferedIOBase, encoding: str | None) -> Iterator[
     """All the whole lines that are waiting: many from a file, one from a person who types."""
     first = stream.read1(MAX_LINE_BYTES)
     # A byte-order mark names its encoding. A detector would have to wait for the end of the input.
-    is_utf16 = first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    name = "utf-16" if is_utf16 else codec(encoding or "utf-8")
+    name = "utf-16" if first.startswith(UTF16_MARKS) else code_page(first, encoding) or "utf-8"
     decoder, pending, has_line_feeds = codecs.getincrementaldecoder(name)(), "", False
     try:
         for chunk in chain([first], iter(lambda: stream.read1(MAX_LINE_BYTES), b"")):
             if is_binary(text := decoder.decode(chunk)):
                 raise UnicodeError
             *lines, pending = (pending + without_marks(text)).split("\n")
+            has_line_feeds |= bool(lines)
+            if not has_line_feeds and len(pending) > MAX_LINE_BYTES:
+                *lines, pending = pending.split("\r")
             if max(map(len, [pending, *lines])) > MAX_LINE_BYTES:
                 raise UserError(f"The input has a line longer than the limit of {MAX_LINE_BYTES:,} characters.")
             if lines:
-                has_line_feeds = True
                 yield lines
         decoder.decode(b"", final=True)
     except UnicodeError:

@@ -3,7 +3,6 @@
 import io
 import math
 import time
-import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,9 +38,9 @@ class Checkpoint:
 
     def restore(self) -> Position:
         packed = processes.from_leader(self.path.read_bytes() if self.path and self.path.exists() else None)
-        if not zipfile.is_zipfile(io.BytesIO(packed or b"")):  # none, or one that a power cut has left unwritten
+        if not packed:
             return Position()
-        saved = torch.load(io.BytesIO(packed or b""), map_location="cpu", weights_only=True)
+        saved = torch.load(io.BytesIO(packed), map_location="cpu", weights_only=True)
         self.network.load_state_dict(saved["network"])
         for optimizer, state in zip(self.optimizers, saved["optimizers"], strict=True):
             optimizer.load_state_dict(state)

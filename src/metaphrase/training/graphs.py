@@ -9,27 +9,19 @@ from torch import Tensor, nn
 from metaphrase.models.interface import Network
 from metaphrase.text.tokenizer import PAD
 from metaphrase.training.batches import Batch
+from metaphrase.training.loss import Passes
 
 # A graph has one shape. So targets are padded to a multiple, and only shapes that keep coming are captured.
 STEP_MULTIPLE = 4
 CAPTURED_AT = 3
-
-
-class Passes(nn.Module):
-    """The decoder's features [B, T, H] for a batch and the decoder's inputs."""
-
-    def __init__(self, network: Network, batch: Batch) -> None:
-        super().__init__()
-        self.network, self.lengths = network, (batch.source_lengths, batch.target_lengths)
-
-    def forward(self, source: Tensor, inputs: Tensor) -> Tensor:
-        return self.network.decode(self.network.encode(source, self.lengths[0]), inputs, self.lengths[1]).output
+MOST_GRAPHS = 64  # each holds a copy of the gradients
 
 
 class Graphs:
     """They share their memory, since a step's gradients are used up before the next graph runs."""
 
     def __init__(self) -> None:
+        torch.cuda.graph.default_capture_stream = None  # an earlier job may have made it on another GPU
         self.pool = torch.cuda.graph_pool_handle()
         self.seen: Counter[tuple[int, ...]] = Counter()
         self.captured: dict[tuple[int, ...], Any] = {}
@@ -39,7 +31,7 @@ class Graphs:
             return Passes(network, batch)(batch.source, inputs)
         tensors = batch.source, nn.functional.pad(inputs, (0, -inputs.size(1) % STEP_MULTIPLE), value=PAD)
         self.seen[shape := (*batch.source.shape, tensors[1].size(1))] += 1
-        if self.seen[shape] == CAPTURED_AT:
+        if self.seen[shape] == CAPTURED_AT and len(self.captured) < MOST_GRAPHS:
             self.captured[shape] = torch.cuda.make_graphed_callables(
                 Passes(network, batch), tuple(map(Tensor.clone, tensors)), allow_unused_input=True, pool=self.pool
             )

@@ -100,14 +100,16 @@ class Trainer:
     def _read_losses(self, position: Position) -> None:
         """Not after every step, since reading waits for a GPU; but before every checkpoint."""
         losses, self._unread = self._unread, []
-        for step, (loss, tokens) in enumerate(losses, position.step - len(losses) + 1):
+        for loss, tokens in losses:
             position.epoch_loss += float(loss) * tokens
             position.epoch_tokens += tokens
-            if not math.isfinite(position.epoch_loss):
-                raise UserError(
-                    f"The loss became {position.epoch_loss} at step {step:,}. "
-                    "Lower train.learning_rate, or set train.clip_norm."
-                )
+        # The last step's loss was taken before it changed the weights.
+        weights = nn.utils.get_total_norm(list(self.network.parameters()))
+        if not math.isfinite(position.epoch_loss + float(weights.detach())):
+            raise UserError(
+                f"By step {position.step:,} the loss or the weights are no longer finite. "
+                "Lower train.learning_rate, or set train.clip_norm."
+            )
 
     def _end_epoch(self, position: Position, valid: Examples) -> None:
         self._read_losses(position)

@@ -1,5 +1,6 @@
 """Cross-entropy on real tokens, the L1 and L2 penalties, and clipping."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -8,15 +9,28 @@ from torch import Tensor, nn
 from metaphrase.hardware import ROW_MULTIPLE
 from metaphrase.models.interface import Network, shifted
 from metaphrase.training.batches import Batch
-from metaphrase.training.graphs import Graphs, Passes
 from metaphrase.training.settings import TrainSettings
 
 # A CPU works on so many rows of logits at a time, which then stay in its cache.
 CHUNK_ROWS = 384
 
 
+class Passes(nn.Module):
+    """The decoder's features [B, T, H] for a batch and the decoder's inputs."""
+
+    def __init__(self, network: Network, batch: Batch) -> None:
+        super().__init__()
+        self.network, self.lengths = network, (batch.source_lengths, batch.target_lengths)
+
+    def forward(self, source: Tensor, inputs: Tensor) -> Tensor:
+        return self.network.decode(self.network.encode(source, self.lengths[0]), inputs, self.lengths[1]).output
+
+
 def token_features(
-    network: Network, batch: Batch, teacher_forcing: float = 1.0, graphs: Graphs | None = None
+    network: Network,
+    batch: Batch,
+    teacher_forcing: float = 1.0,
+    graphs: Callable[[Network, Batch, Tensor], Tensor] | None = None,
 ) -> tuple[Tensor, Tensor]:
     """Features [N, H] and labels [N] of the batch's counted tokens."""
     inputs = shifted(batch.target)

@@ -1,4 +1,4 @@
-"""The processes that `torchrun` starts for one training. The first leads: it alone reads, writes and logs."""
+"""The processes that `torchrun` starts for one training. The first leads: it alone writes and logs."""
 
 import os
 from datetime import timedelta
@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import torch
 from torch import Tensor, distributed
+
+from metaphrase.errors import UserError
 
 Value = TypeVar("Value")
 # The others wait while the leader preprocesses or decodes. torchrun ends them if it fails.
@@ -21,6 +23,15 @@ def join() -> None:
 def leave() -> None:
     summed(torch.zeros(1))  # a barrier that needs no GPU
     distributed.destroy_process_group()
+
+
+def require_own_gpus(device: torch.device) -> None:
+    if (
+        device.type == "cuda"
+        and count() > 1
+        and (device.index is not None or int(os.environ["LOCAL_WORLD_SIZE"]) > torch.cuda.device_count())
+    ):
+        raise UserError("Each process needs a GPU of its own. Use device=cuda with --nproc-per-node gpu.")
 
 
 def count() -> int:

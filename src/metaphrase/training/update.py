@@ -20,7 +20,8 @@ class Objective(nn.Module):
     def __init__(self, network: Network, settings: TrainSettings, hardware: Hardware) -> None:
         super().__init__()
         self.network, self.settings, self.hardware = network, settings, hardware
-        self.graphs = Graphs() if settings.cuda_graphs and hardware.device.type == "cuda" else None
+        can_capture = hardware.device.type == "cuda" and processes.count() == 1
+        self.graphs = Graphs() if settings.cuda_graphs and can_capture else None
 
     def forward(self, batch: Batch) -> Tensor:
         settings = self.settings
@@ -36,6 +37,7 @@ class Update:
         self.optimizers = build_optimizers(network, settings, hardware.dtype)
         self.objective: nn.Module = Objective(network, settings, hardware)
         if processes.count() > 1:
+            processes.require_own_gpus(self.device)
             # A pretrained network has weights that no loss reaches.
             self.objective = nn.parallel.DistributedDataParallel(self.objective, find_unused_parameters=True)
 
