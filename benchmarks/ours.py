@@ -15,7 +15,8 @@ from metaphrase.corpus.pairs import Pair
 from metaphrase.corpus.prepare import read_part
 from metaphrase.files import read_json, remove
 from metaphrase.pipeline.project import create
-from metaphrase.run_folder import METRICS
+from metaphrase.pipeline.settings import read_yaml
+from metaphrase.run_folder import CONFIG, METRICS
 
 
 class Project:
@@ -32,8 +33,9 @@ class Project:
         """The speed is that of the epochs after the first, as Eole's leaves out its first steps."""
         done = run(sys.executable, "stages/train.py", *settings, f"run_dir='{folder}'", folder=self.root)
         ends, figures = [time for time, line in done.lines if line.startswith("epoch")], read_json(folder / METRICS)
-        per_epoch = figures["target_tokens_per_second"] * figures["train_seconds"] / len(ends)
-        return Training(per_epoch * (len(ends) - 1) / (ends[-1] - ends[0]), figures["train_seconds"], done.megabytes)
+        epochs = read_yaml(folder / CONFIG)["train"]["epochs"] or len(ends)
+        tokens = figures["target_tokens_per_second"] * figures["train_seconds"] * (epochs - 1) / epochs
+        return Training(tokens / (ends[-1] - ends[0]), figures["train_seconds"], done.megabytes)
 
 
 def translate(model: Path, sentences: Sequence[str], singles: Sequence[str], *options: str) -> Decoding:

@@ -19,15 +19,14 @@ SINGLES = 100
 
 @dataclass(frozen=True)
 class Corpus:
-    timed_pairs: int  # three epochs of them time a training
-    timed_steps: dict[str, int]  # about as much for Eole
+    timed_steps: dict[str, int]  # of Eole, which time its training
     epochs: dict[str, float]  # of the models that decode
     rnn_steps: int  # the same for Eole's
 
 
 CORPORA = {
-    "tatoeba": Corpus(3000, {"transformer": 48, "rnn": 141}, {"transformer": 40, "rnn": 12.2}, 2500),
-    "ecdc": Corpus(600, {"transformer": 48, "rnn": 27}, {"transformer": 12, "rnn": 5}, 135),
+    "tatoeba": Corpus({"transformer": 57, "rnn": 93}, {"transformer": 33, "rnn": 12.2}, 2500),
+    "ecdc": Corpus({"transformer": 48, "rnn": 27}, {"transformer": 10, "rnn": 3}, 81),
 }
 
 
@@ -51,13 +50,10 @@ class Benchmark:
 
     def training(self) -> None:
         for model, steps in self.corpus.timed_steps.items():
-            data = f"data={self.data}", f"data.max_pairs={self.corpus.timed_pairs}", "data.max_test_sources=20"
-            pairs, theirs, own = self.project.part("train", *data), [], []
+            settings, theirs, own = (f"row=eole_{model}", f"data={self.data}", "data.max_test_sources=20"), [], []
             for seed in self.rounds:
-                theirs.append(Eole("timed", model).train(pairs, steps))
-                own.append(
-                    self.project.train(WORK / "run", f"row=eole_{model}", *data, "train.epochs=3", f"seed={seed}")
-                )
+                theirs.append(Eole("timed", model).train(self.train, steps))
+                own.append(self.project.train(WORK / "run", *settings, "train.epochs=1.5", f"seed={seed}"))
             rates, memory = (
                 [[getattr(each, name) for each in side] for side in (theirs, own)]
                 for name in ("tokens_per_second", "megabytes")

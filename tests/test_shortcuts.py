@@ -1,5 +1,7 @@
 """The fast paths against the plain ones: int8, a batch to each thread, and bf16."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -14,6 +16,7 @@ from metaphrase.text.tokenizer import END
 from metaphrase.training.batches import Examples
 from metaphrase.training.settings import TrainSettings
 from metaphrase.training.update import Update
+from metaphrase.training.variation import Variation
 
 SOURCES = [pair.source for pair in COUNTING]
 
@@ -60,3 +63,14 @@ def test_two_token_sequences_that_spell_one_text_are_one_entry():
     found = [Hypothesis(ids, -place) for place, ids in enumerate(spellings)]
     listed = Translator(trained, SearchSettings(), CPU)._chosen(Masked("One"), found, SearchSettings(n_best=2))
     assert [(each.text, each.score) for each in listed] == [("Ένα", 0)]
+
+
+def test_a_shortlist_leaves_out_the_source_languages_pieces_and_changes_no_translation(tmp_path):
+    trained, _ = train_toy(text={"tokens": "subwords"})
+    shortlist = Variation(COUNTING, trained.tokenizers, TrainSettings(), 1).target_tokens()
+    listed = {trained.tokenizers.target.tokens[each] for each in shortlist}
+    assert {"▁ένα", "o", "</s>"} <= listed and "▁one" not in listed
+    replace(trained, shortlist=shortlist).save(tmp_path / "model")
+    for folders in ([tmp_path / "model"], [tmp_path / "model"] * 2):
+        narrowed = Translator.load(*folders)
+        assert narrowed.translate(SOURCES) == narrowed.translate(SOURCES, SearchSettings(exact=True))

@@ -34,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
         add("--score", choices=("sum", "mean"), help="summed log-probability, or its mean (default: as the run did)")
         if searches:
             add("--beam", type=_number(1, 1000), metavar="N", help="the beam's width (default: as the run searched)")
-            add("--exact", action="store_true", default=None, help="search without pruning and int8, which is slower")
+            add("--exact", action="store_true", default=None, help="search without the shortcuts, which is slower")
         add("--device", choices=("auto", "cpu", "cuda"), default="auto")
         add(
             "--precision",

@@ -50,7 +50,7 @@ def export(trained: TrainedModel, folder: Path, quantization: str) -> None:
 def _copy_layer(theirs: Any, ours: Layer) -> None:
     own, forward = theirs.self_attention, theirs.ffn
     _copy(*zip([own.layer_norm, *own.linear], [*ours.own_input, ours.own_output], strict=True))
-    norm, widen, *_, narrow = ours.feed_forward
+    norm, widen, narrow = ours.feed_forward.values()
     _copy((forward.layer_norm, norm), (forward.linear_0, widen), (forward.linear_1, narrow))
     if source := getattr(theirs, "attention", None):
         modules = [*ours.source_query, ours.source_input, ours.source_output]

@@ -51,9 +51,10 @@ class Hardware:
 def keep_freed_memory() -> None:
     """Stop glibc from returning each step's large tensors to the kernel: faulting them in again slows the next."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
-        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        fast_bins, trim_threshold, mmap_threshold, arenas = 1, -1, -3, -8  # from malloc.h
+        # Fast bins and more arenas would leave that memory in pieces that no tensor fits.
+        for option, value in {mmap_threshold: 32 << 20, trim_threshold: 1 << 30, fast_bins: 0, arenas: 1}.items():
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def _has_bf16(device: torch.device) -> bool:

@@ -55,6 +55,8 @@ class TrainedModel:
     tokenizers: Tokenizers
     lengths: Lengths
     members: tuple[tuple[ModelSettings, Model], ...]
+    # The tokens that a translation needs, where the vocabulary also holds the source language's.
+    shortlist: tuple[int, ...] = ()
 
     def as_one(self) -> Model:
         models = [model for _, model in self.members]
@@ -75,6 +77,7 @@ class TrainedModel:
             "target_language": self.target_language,
             "lengths": asdict(self.lengths),
             "members": [asdict(settings) for settings, _ in self.members],
+            "shortlist": self.shortlist,
         }
         write_json(folder / DESCRIPTION, description)
 
@@ -88,7 +91,8 @@ class TrainedModel:
                     f"{folders[0]} and {folder} have different vocabularies. "
                     "An ensemble's models are trained with the same data and text settings."
                 )
-        return replace(first, members=sum((other.members for other in others), first.members))
+        shortlist = first.shortlist if all(other.shortlist == first.shortlist for other in others) else ()
+        return replace(first, members=sum((other.members for other in others), first.members), shortlist=shortlist)
 
 
 def find_model(folder: Path) -> Path:
@@ -119,6 +123,7 @@ def _load(given: Path) -> TrainedModel:
             load_model(model, folder / f"weights-{number}.safetensors")
             members.append((settings, model))
         languages = description["source_language"], description["target_language"]
-        return TrainedModel(*languages, tokenizers, Lengths(**description["lengths"]), tuple(members))
+        lengths, shortlist = Lengths(**description["lengths"]), tuple(description.get("shortlist", ()))
+        return TrainedModel(*languages, tokenizers, lengths, tuple(members), shortlist)
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise UserError(f"The model in {folder} is damaged or incomplete: {error}") from error

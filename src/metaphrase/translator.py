@@ -51,7 +51,7 @@ class Translator:
     def __init__(self, trained: TrainedModel, search: SearchSettings, hardware: Hardware) -> None:
         self.tokenizers, self.lengths, self.search = trained.tokenizers, trained.lengths, search
         self.device, self.languages = hardware.device, (trained.source_language, trained.target_language)
-        self.searches_in_int8 = hardware.searches_in_int8
+        self.searches_in_int8, self._shortlist = hardware.searches_in_int8, trained.shortlist
         # Neither int8 nor cuDNN's LSTM takes bf16 weights.
         dtype = torch.float32 if self.searches_in_int8 or self.device.type == "cuda" else hardware.dtype
         self.model = trained.as_one().to(self.device, dtype).eval()
@@ -137,19 +137,23 @@ class Translator:
         return len(text.encode()) < limit or len(source.split(source.mask(text).text)) < limit
 
     @cached_property
-    def _quantized(self) -> Model:
+    def _fast(self) -> tuple[Model, np.ndarray | None]:
+        """The model in int8, and the tokens to which it is narrowed."""
         model = deepcopy(self.model, {id(each): each for each in self.model.parameters()})
+        if self._shortlist:
+            model.narrow_to(torch.tensor(self._shortlist))
         model.quantize()
-        return model
+        return model, np.array(self._shortlist) if self._shortlist else None
 
     def _search(self, sentences: Sequence[str], search: SearchSettings) -> list[list[Translation]]:
-        model = self._quantized if self.searches_in_int8 and not search.exact else self.model
+        model, shortlist = self._fast if self.searches_in_int8 and not search.exact else (self.model, None)
         masked = [self.tokenizers.source.mask(sentence) for sentence in sentences]
         sources = self.tokenizers.source.encode(each.text for each in masked)
 
         def translate(group: list[int]) -> list[list[Translation]]:
             source = padded([sources[index] for index in group]).to(self.device)
-            found = beam_search(model, source, [self.lengths.output_limit(len(sources[i])) for i in group], search)
+            limits = [self.lengths.output_limit(len(sources[index])) for index in group]
+            found = beam_search(model, source, limits, search, shortlist)
             return [self._chosen(masked[index], own, search) for index, own in zip(group, found, strict=True)]
 
         rows = min(search.width, ROWS_AFTER_PRUNING) if search.prunes else search.width

@@ -18,6 +18,10 @@ class PooledDropout(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         return inputs * self._mask(inputs) if self.training and self.rate else inputs
 
+    def relu_(self, inputs: Tensor) -> Tensor:
+        """`self(relu(inputs))` in place, which keeps one tensor for the backward pass and not two."""
+        return (inputs.mul_(self._mask(inputs)) if self.training and self.rate else inputs).relu_()
+
     def add(self, residual: Tensor, inputs: Tensor) -> Tensor:
         """`residual + self(inputs)` in one pass."""
         return torch.addcmul(residual, inputs, self._mask(inputs)) if self.training and self.rate else residual + inputs

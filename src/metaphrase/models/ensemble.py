@@ -31,6 +31,10 @@ class Ensemble(Model):
     def sentence_vectors(self, source: Tensor) -> Tensor | None:
         return self.members[0].sentence_vectors(source)
 
+    def narrow_to(self, tokens: Tensor) -> None:
+        for member in self.members:
+            member.narrow_to(tokens)
+
     def quantize(self) -> None:
         for member in self.members:
             member.quantize()

@@ -86,6 +86,10 @@ class Model(nn.Module, ABC):
         """[B, H], if the model sums up a sentence in one vector."""
         return None
 
+    def narrow_to(self, tokens: Tensor) -> None:
+        """From now on, `predict` gives the probabilities of these tokens alone, in this order."""
+        raise NotImplementedError
+
     def quantize(self) -> None:
         """Run the large products in int8 from now on, where the model bears that. It can no longer be trained."""
 
@@ -108,6 +112,14 @@ class Network(Model):
     def predict(self, state: State, tokens: Tensor) -> Step:
         step = self.decode(state, tokens)
         return Step(self.output(step.output).log_softmax(-1, dtype=torch.float32), step.state, step.attention)
+
+    def narrow_to(self, tokens: Tensor) -> None:
+        weight, bias = (each.detach() for each in self.output.parameters())
+        left_out = torch.ones_like(bias, dtype=torch.bool).index_fill(0, tokens[tokens != PAD], False)
+        kept_weight, kept_bias = weight[tokens], bias[tokens]
+        # PAD, which search never takes, stands for all the rest, so that the others keep about their probabilities.
+        kept_weight[PAD], kept_bias[PAD] = weight[left_out].mean(0), bias[left_out].logsumexp(0)
+        self.output.weight, self.output.bias = nn.Parameter(kept_weight), nn.Parameter(kept_bias)
 
     def quantize(self) -> None:
         for module in self.modules():

@@ -20,7 +20,7 @@ class Layer(nn.Module):
     def __init__(self, settings: ModelSettings, dropout: PooledDropout, reads_source: bool) -> None:
         super().__init__()
         units = settings.units
-        self.heads, self.add = settings.heads, dropout.add
+        self.heads, self.add, self.relu_ = settings.heads, dropout.add, dropout.relu_
         self.own_input = nn.Sequential(nn.LayerNorm(units), nn.Linear(units, 3 * units, bias=False))
         self.own_output = nn.Linear(units, units, bias=False)
         if reads_source:
@@ -28,7 +28,7 @@ class Layer(nn.Module):
             self.source_input = nn.Linear(units, 2 * units, bias=False)
             self.source_output = nn.Linear(units, units, bias=False)
         widen, narrow = nn.Linear(units, settings.feed_forward), nn.Linear(settings.feed_forward, units, bias=False)
-        self.feed_forward = nn.Sequential(nn.LayerNorm(units), widen, nn.ReLU(inplace=True), dropout, narrow)
+        self.feed_forward = nn.ModuleDict({"0": nn.LayerNorm(units), "1": widen, "4": narrow})  # as stored
 
     def attend_to_self(
         self, tokens: Tensor, packing: Packing, mask: Tensor | None, past: tuple[Tensor, ...] = ()
@@ -50,7 +50,8 @@ class Layer(nn.Module):
         return self.add(tokens, self.source_output(packing.pack(contexts))), queries
 
     def transform(self, tokens: Tensor) -> Tensor:
-        return self.add(tokens, self.feed_forward(tokens))
+        norm, widen, narrow = self.feed_forward.values()
+        return self.add(tokens, narrow(self.relu_(widen(norm(tokens)))))
 
     def _split(self, joined: Tensor, parts: int) -> list[Tensor]:
         by_head = joined.view(*joined.shape[:2], parts * self.heads, -1)

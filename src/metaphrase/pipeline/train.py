@@ -19,6 +19,7 @@ from metaphrase.files import read_json, write_json
 from metaphrase.hardware import Hardware, keep_freed_memory
 from metaphrase.model_folder import MODEL, Lengths, TrainedModel
 from metaphrase.models.build import build_model
+from metaphrase.models.interface import Network
 from metaphrase.models.pretrained import PretrainedNetwork
 from metaphrase.models.settings import SHARE_OF_EPOCHS
 from metaphrase.pipeline.augment import extra_pairs
@@ -27,6 +28,7 @@ from metaphrase.pipeline.inputs import CHECKPOINT, PARENT
 from metaphrase.pipeline.job import Job
 from metaphrase.pipeline.settings import Settings
 from metaphrase.search.settings import SearchSettings
+from metaphrase.text.subwords import SubwordTokenizer
 from metaphrase.text.tokenizers import Tokenizers
 from metaphrase.training import processes
 from metaphrase.training.batches import Examples
@@ -121,7 +123,10 @@ def _train(
     record = fit(model, train, valid, vectors, settings.train, hardware, settings.seed, checkpoint, on_epoch)
     lengths = Lengths.measure(train.plain.sources, train.plain.targets, tokenizers.target.most_tokens)
     members, record = ((settings.model, model),), replace(record, seconds=record.seconds + aligning)
-    return TrainedModel(settings.data.source, settings.data.target, tokenizers, lengths, members), record
+    shortlist = (
+        train.target_tokens() if isinstance(tokenizers.target, SubwordTokenizer) and isinstance(model, Network) else ()
+    )
+    return TrainedModel(settings.data.source, settings.data.target, tokenizers, lengths, members, shortlist), record
 
 
 def _sized(settings: Settings, sizing: Sizing) -> Settings:

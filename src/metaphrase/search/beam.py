@@ -40,10 +40,11 @@ class Candidates(NamedTuple):
 
 @torch.inference_mode()
 def beam_search(
-    model: Model, source: Tensor, limits: Sequence[int], settings: SearchSettings
+    model: Model, source: Tensor, limits: Sequence[int], settings: SearchSettings, shortlist: np.ndarray | None = None
 ) -> list[list[Hypothesis]]:
     """For each row of `source`, the best outputs of at most `limits` tokens, END included, best first.
 
+    `shortlist` holds the tokens to which the model is narrowed, if it is, with the special ones first.
     Without pruning a sentence ends once no live hypothesis scores above its K finished ones. Under `sum` none of
     them could have won; under `mean` one might, by going on with likelier tokens than it has had.
     """
@@ -63,6 +64,7 @@ def beam_search(
         if (at_limit := limit[sentences] == length).any():
             log_probabilities[_tensor(at_limit, source), END + 1 :] = -torch.inf
         rows, tokens, totals = extend(sentences, totals, log_probabilities, settings, length)
+        tokens = tokens if shortlist is None else shortlist[tokens]
         sentences, prefixes = sentences[rows], np.concatenate([prefixes[rows], tokens[:, None]], 1)
 
         for each in (tokens == END).nonzero()[0].tolist():

@@ -13,7 +13,7 @@ class SearchSettings:
     # Above 0, `beam` translations are drawn at random at this temperature, and not searched for.
     temperature: float = field(default=0.0, metadata={"ge": 0})
     select: Literal["score", "mbr"] = "score"
-    # Without pruning and int8, the two shortcuts that are otherwise taken.
+    # Without the shortcuts: pruning, int8 and a shortlist of the vocabulary.
     exact: bool = False
 
     @property

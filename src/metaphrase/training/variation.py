@@ -11,6 +11,7 @@ from metaphrase.text.alignment import AlignedPair, align, count_source_words, na
 from metaphrase.text.glossary import build_glossary, count_translations, held_out_hints, hint_for
 from metaphrase.text.placeholders import PLACEHOLDERS, with_placeholders
 from metaphrase.text.subwords import SubwordTokenizer
+from metaphrase.text.tokenizer import END
 from metaphrase.text.tokenizers import Tokenizers
 from metaphrase.training.batches import Examples
 from metaphrase.training.settings import TrainSettings
@@ -72,6 +73,12 @@ class Variation:
             return self.plain
         generator = random.Random(f"{self.seed} {epoch}")
         return Examples(*self.unhinted.encode([self._drawn(number, generator) for number in range(len(self.aligned))]))
+
+    def target_tokens(self) -> tuple[int, ...]:
+        """Those that training puts into a target, and the single characters, in which any word can be spelt."""
+        seen = {token for ids in self.plain.targets for token in ids}
+        tokens = enumerate(self.tokenizers.target.tokens)
+        return tuple(n for n, token in tokens if n <= END or n in seen or len(token) == 1 or token in PLACEHOLDERS)
 
     def _drawn(self, number: int, generator: random.Random) -> Pair:
         pair, held_out = self.aligned[number], self.hints[number].copy()
