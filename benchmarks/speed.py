@@ -21,12 +21,13 @@ SINGLES = 100
 class Corpus:
     timed_steps: dict[str, int]  # of Eole, which time its training
     epochs: dict[str, float]  # of the models that decode
-    rnn_steps: int  # the same for Eole's
+    rnn_steps: int  # of Eole's LSTM, which decodes and sets the time to beat
 
 
 CORPORA = {
     "tatoeba": Corpus({"transformer": 57, "rnn": 93}, {"transformer": 33, "rnn": 12.2}, 2500),
-    "ecdc": Corpus({"transformer": 48, "rnn": 27}, {"transformer": 10, "rnn": 3}, 81),
+    # Two LSTMs that are trained apart on so little differ too much in their outputs' lengths to be timed.
+    "ecdc": Corpus({"transformer": 48, "rnn": 27}, {"transformer": 10}, 270),
 }
 
 
@@ -79,9 +80,10 @@ class Benchmark:
         )
 
     def decoding(self) -> None:
-        if not (self.eole_rnn.folder / "model").exists():
+        if "rnn" in self.corpus.epochs and not (self.eole_rnn.folder / "model").exists():
             self.eole_rnn.train(self.train, self.corpus.rnn_steps)
-        for model, peer in ("transformer", "CTranslate2"), ("rnn", "Eole"):
+        for model in self.corpus.epochs:
+            peer = "Eole" if model == "rnn" else "CTranslate2"
             folder, theirs, own = self._model(model), [], []
             for _ in self.rounds:
                 is_eole = peer == "Eole"

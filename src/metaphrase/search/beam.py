@@ -19,8 +19,8 @@ from metaphrase.text.tokenizer import END, START
 SAMPLED_FROM = 10
 # Pruning drops a hypothesis whose log-probability is this far below its sentence's best,
 PRUNING_MARGIN = 2.5
-# or that would not beat the best finished one even if this many more tokens were certain.
-CERTAIN_TOKENS = 2
+# or that trails the best finished one by more than this. Only a mean can still rise.
+CATCHING_UP = {"mean": 1.0, "sum": 0.0}
 # Finished sentences stay in the state until only this share goes on, since removing them copies the rest.
 LEAST_OCCUPANCY = 0.7
 
@@ -73,7 +73,7 @@ def beam_search(
             if len(own) >= wanted:
                 to_beat[sentences[each]] = own[wanted - 1].score
 
-        hope = totals / settings.divisor(length + CERTAIN_TOKENS * settings.prunes)
+        hope = (totals + CATCHING_UP[settings.score] * settings.prunes) / settings.divisor(length)
         goes_on = (tokens != END) & (hope > to_beat[sentences])
         if not settings.prunes:
             goes_on = (tokens != END) & (np.bincount(sentences, goes_on)[sentences] > 0)
