@@ -19,6 +19,7 @@ data:
 text:
   tokens: words
   vocabulary: 30000
+  placeholders: false
 vectors:
   name: corpus
   source: corpus
@@ -42,6 +43,7 @@ model:
   bidirectional: true
   attention: dot
   feed_attention: true
+  context_layer: false
   copy_gate: false
   dropout: 0.1
   reverse_source: false
@@ -57,7 +59,9 @@ train:
   optimizer: adam
   learning_rate: 0.01
   momentum: 0.9
+  beta2: 0.999
   schedule: constant
+  warm_up: 0.05
   halve_after: 5.0
   clip_norm: null
   loss_per: token
@@ -74,6 +78,7 @@ train:
   patience: 3
   monitor: loss
   freeze_vectors: false
+  cuda_graphs: false
   start_from: null
   members: 1
   partner: null
@@ -90,6 +95,7 @@ decode:
   score: mean
   temperature: 0.0
   select: score
+  exact: false
 rescore:
   lists_from: null
   n_best: 100
