@@ -54,7 +54,8 @@ def test_a_server_that_goes_away_stops_no_training_and_the_run_is_logged_later(s
 
 def test_two_processes_match_one_and_only_one_of_them_speaks_and_logs(project):
     # 200 pairs in batches of 199 leave the second process nothing in every other step.
-    settings = "device=cpu vectors=none model.dropout=0 train.batch_size=199 train.optimizer=sgd train.clip_norm=0.2"
+    settings = "device=cpu precision=fp32 vectors=none model.dropout=0"
+    settings += " train.batch_size=199 train.optimizer=sgd train.clip_norm=0.2"
     torchrun = f"torchrun --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {free_port()}"
     printed = project.run(f"{torchrun} stages/train.py {settings} run_dir=two")
     assert (printed.count("epoch   1"), printed.count("BLEU"), len(project.tracked())) == (1, 1, 1)
