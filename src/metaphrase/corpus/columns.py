@@ -166,7 +166,7 @@ def _by_role(cells: list[str], body: list[list[str]], settings: ReadSettings) ->
 
     named = _only(find(SOURCE_WORDS), find(TARGET_WORDS))
     # The file's source may be this run's target.
-    return named and (_by_script(body, named, settings) or named)
+    return named and (by_script(body, named, settings) or named)
 
 
 def _column(rows: list[list[str]], index: int) -> list[str]:
@@ -177,7 +177,7 @@ def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:
     return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells)
 
 
-def _by_script(rows: list[list[str]], columns: Iterable[int], settings: ReadSettings) -> Columns | None:
+def by_script(rows: list[list[str]], columns: Iterable[int], settings: ReadSettings) -> Columns | None:
     scripts = {index: script("".join(cell[:40] for cell in _column(rows, index))) for index in columns}
     sources, targets = ([index for index in scripts if scripts[index] == wanted] for wanted in _scripts(settings))
     return _only(sources, targets)
@@ -195,7 +195,7 @@ def _by_content(rows: list[list[str]], settings: ReadSettings) -> Columns | None
     for is_text in signs_of_text:
         if len(text := [index for index in kept if is_text(columns[index])]) >= 2:
             kept = text
-    return _by_script(rows, kept, settings) or ((kept[0], kept[1]) if len(kept) == 2 else None)
+    return by_script(rows, kept, settings) or ((kept[0], kept[1]) if len(kept) == 2 else None)
 
 
 def _looks_like_header(first: list[str], body: list[list[str]], columns: Columns) -> bool:

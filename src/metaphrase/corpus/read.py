@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from metaphrase.corpus.aligned import read_aligned
-from metaphrase.corpus.columns import SAMPLE_ROWS
+from metaphrase.corpus.columns import SAMPLE_ROWS, by_script
 from metaphrase.corpus.json_lines import read_json_lines
-from metaphrase.corpus.languages import language_script, script
+from metaphrase.corpus.languages import language_script
 from metaphrase.corpus.pairs import Reading
 from metaphrase.corpus.settings import ReadSettings
 from metaphrase.corpus.streams import inner_suffix, markup, open_binary, refuse_web_page, zip_members
@@ -50,8 +50,8 @@ def read_corpus(path: Path, settings: ReadSettings) -> Reading:
 def _refuse_swapped(reading: Reading, path: Path, settings: ReadSettings) -> None:
     """Where names or settings picked the sides, and the scripts tell that they are the other way round."""
     sample = reading.pairs[:: 1 + len(reading.pairs) // SAMPLE_ROWS]
-    found = [script("".join(pair[side][:40] for pair in sample)) for side in (0, 1)]
-    if found[0] != found[1] and found == [language_script(settings.target), language_script(settings.source)]:
+    if by_script([[pair.source, pair.target] for pair in sample], (0, 1), settings) == (1, 0):
+        found = language_script(settings.target), language_script(settings.source)
         raise UserError(
             f"In {path} the sides are swapped: '{settings.source}' is in {found[0].title()} script and "
             f"'{settings.target}' in {found[1].title()}. Swap the names of the files or the columns."

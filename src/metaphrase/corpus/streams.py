@@ -85,10 +85,11 @@ def refuse_web_page(head: bytes, path: Path) -> None:
 def read_bytes(path: Path, member: str | None = None, *, lines: bool = True) -> bytes:
     """A whole file. A first pass checks the limits and keeps nothing, so a small archive cannot fill the memory."""
     size = count = unfinished = 0
-    from_a_pipe = []  # which can be read only once
+    is_pipe, from_a_pipe = not path.is_file(), []  # a pipe can be read only once
     with open_binary(path, member) as stream:
         while piece := stream.read(MAX_LINE_BYTES):
-            from_a_pipe += [] if path.is_file() else [piece]
+            if is_pipe:
+                from_a_pipe.append(piece)
             end = b"\n" if b"\n" in piece else b"\r"
             ends = piece.find(end), piece.rfind(end)
             if lines and unfinished + (ends[0] if ends[0] >= 0 else len(piece)) > MAX_LINE_BYTES:
@@ -96,7 +97,7 @@ def read_bytes(path: Path, member: str | None = None, *, lines: bool = True) -> 
             unfinished = len(piece) - ends[1] - 1 + (unfinished if ends[1] < 0 else 0)
             size, count = size + len(piece), count + piece.count(end)
             check_size(path, size, count)
-    if not path.is_file():
+    if is_pipe:
         return b"".join(from_a_pipe)
     with open_binary(path, member) as stream:
         return stream.read()

@@ -45,8 +45,9 @@ def read_tmx(path: Path, member: str | None, settings: ReadSettings) -> Reading:
 def _units(path: Path, member: str | None, encoding: str | None) -> Iterator[etree._Element]:
     total = pending = 0
     try:
-        with open_binary(path, member) as stream:
-            encoding = code_page(stream.read(2**20), encoding)
+        if encoding:
+            with open_binary(path, member) as stream:
+                encoding = code_page(stream.read(2**20), encoding)
         # libxml2 itself limits nesting (256 levels) and the growth of internal entities.
         parser = etree.XMLPullParser(
             tag="{*}tu",

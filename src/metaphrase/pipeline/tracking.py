@@ -98,7 +98,8 @@ class TrackedRun:
             self.run_id, self.is_finished = run.info.run_id, run.info.status == "FINISHED"
             if self.is_finished:
                 return
-            self._log_tags(tags)
+            if found:
+                self._log_tags(tags)
             self.client.update_run(self.run_id, "RUNNING")
         self.client.log_batch(self.run_id, params=[Param(*each) for each in parameters(self.settings).items()])
         self.epochs_logged = len(self.client.get_metric_history(self.run_id, "train_loss"))

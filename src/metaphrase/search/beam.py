@@ -91,19 +91,18 @@ def _select(
     live = np.bincount(owners).nonzero()[0]
     if len(live) < LEAST_OCCUPANCY * len(held):
         held, owners, kept = held[live], live.searchsorted(owners), _tensor(live, source)
-    seats, each = _seats(owners)
+    ranks = _ranks(owners)
+    each = int(ranks.max()) + 1  # seats for a sentence
     if len(rows) < each * len(held):
-        seated = np.zeros(each * len(held), np.int64)
+        seats, seated = owners * each + ranks, np.zeros(each * len(held), np.int64)
         seated[seats] = np.arange(len(rows))
         seating = Seating(_tensor(seated, source), _tensor(seats, source))
     return state.select(_tensor(rows, source), kept, seating), held
 
 
-def _seats(owners: np.ndarray) -> tuple[np.ndarray, int]:
-    """Each row's place in a grid with equally many seats for each sentence, and that number."""
-    ranks = np.arange(len(owners)) - owners.searchsorted(owners)
-    each = int(ranks.max()) + 1
-    return owners * each + ranks, each
+def _ranks(owners: np.ndarray) -> np.ndarray:
+    """Each row's place among those of its sentence. `owners` is sorted."""
+    return np.arange(len(owners)) - owners.searchsorted(owners)
 
 
 def _extend(
@@ -119,7 +118,7 @@ def _extend(
         np.maximum.at(floors, sentences, np.nextafter(values[:, -1], -np.inf))
     rows, columns = (values > floors[sentences, None]).nonzero()
     order = np.lexsort((-values[rows, columns], owners := sentences[rows]))
-    best = order[np.arange(len(order)) - owners.searchsorted(owners) < settings.width]
+    best = order[_ranks(owners) < settings.width]
     rows, columns = rows[best], columns[best]
     return Candidates(rows, tokens[rows, columns], values[rows, columns])
 

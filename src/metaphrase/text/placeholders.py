@@ -40,8 +40,6 @@ class Masked:
 
     def restore(self, translation: str) -> str:
         """An item that the model left out goes at the end, and a placeholder that it made up is dropped."""
-        if not self.items:
-            return " ".join(PLACEHOLDER.sub("", translation).split())
         waiting = self.by_placeholder()
         text = PLACEHOLDER.sub(lambda found: waiting[found[0]].pop(0) if waiting.get(found[0]) else "", translation)
         if left_out := "".join(f" {item}" for items in waiting.values() for item in items):

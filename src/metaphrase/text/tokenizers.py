@@ -42,8 +42,9 @@ class Tokenizers:
             learned = cls(WordTokenizer(keep_unusual_case=False), target)
         learned.source.learn_vocabulary(sources, settings.vocabulary)
         learned.target.learn_vocabulary(targets, settings.vocabulary)
-        for each in (learned.source, learned.target) if settings.placeholders and settings.tokens == "words" else ():
-            each.tokens += PLACEHOLDERS
+        if settings.placeholders and settings.tokens == "words":
+            learned.source.tokens += PLACEHOLDERS
+            learned.target.tokens += PLACEHOLDERS
         return learned
 
     @classmethod
